@@ -1,0 +1,10 @@
+//! N-Queens boards, searches and counting, with no I/O.
+//!
+//! A [`Problem`] says which squares a queen may take. A [`Plan`] cuts it into units, each with a
+//! stable id and an exact value, and the values add up to the number of solutions.
+
+mod plan;
+mod problem;
+
+pub use plan::{Fingerprint, Method, Plan, PlanError, Unit};
+pub use problem::{Problem, TooWide};
