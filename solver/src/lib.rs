@@ -3,8 +3,14 @@
 //! A [`Problem`] says which squares a queen may take. A [`Plan`] cuts it into units, each with a
 //! stable id and an exact value, and the values add up to the number of solutions.
 
+mod counter;
+mod kernel;
 mod plan;
+mod prefix;
 mod problem;
+mod split;
 
+pub use counter::{CountError, Counter, Route, Sample, SelfTestFailed, UnknownRoute};
+pub use kernel::{Kernel, UnknownKernel, UnsupportedKernel};
 pub use plan::{Fingerprint, Method, Plan, PlanError, Unit};
 pub use problem::{Problem, TooWide};

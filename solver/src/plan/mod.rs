@@ -86,6 +86,22 @@ pub(crate) enum Cut {
     Prefix(Prefixes),
 }
 
+impl Cut {
+    fn ranks_below(&self, id: u64) -> u64 {
+        match self {
+            Self::Split(sets) => sets.ranks_below(id),
+            Self::Prefix(prefixes) => prefixes.ranks_below(id),
+        }
+    }
+
+    fn unit(&self, rank: u64) -> Option<u64> {
+        match self {
+            Self::Split(sets) => sets.unit(rank),
+            Self::Prefix(prefixes) => prefixes.unit(rank),
+        }
+    }
+}
+
 /// A problem cut into units, which are dealt into slots in a fixed pseudo-random order.
 ///
 /// Any stretch of slots is a fair sample of the whole. A slot holds one unit or none. A plan's
@@ -139,13 +155,9 @@ impl Plan {
     }
 
     fn deal(problem: Problem, cut: Cut, ids: Option<Range<u64>>) -> Self {
-        let ranks_below = |id| match &cut {
-            Cut::Split(sets) => sets.ranks_below(id),
-            Cut::Prefix(prefixes) => prefixes.ranks_below(id),
-        };
         let bounds = ids.clone().unwrap_or(0..u64::MAX);
-        let first_rank = ranks_below(bounds.start);
-        let shuffle = Shuffle::new(ranks_below(bounds.end).saturating_sub(first_rank));
+        let first_rank = cut.ranks_below(bounds.start);
+        let shuffle = Shuffle::new(cut.ranks_below(bounds.end).saturating_sub(first_rank));
         let fingerprint = Fingerprint::from_bits(0);
         let mut plan = Self { problem, cut, ids, first_rank, shuffle, fingerprint };
         plan.fingerprint = Fingerprint::of(&plan);
@@ -199,13 +211,19 @@ impl Plan {
     /// The units in these slots, in slot order.
     pub fn units(&self, slots: Range<u64>) -> impl Iterator<Item = Unit> {
         (slots.start..slots.end.min(self.slots())).filter_map(|slot| {
-            let rank = self.first_rank + self.shuffle.apply(slot);
-            let id = match &self.cut {
-                Cut::Split(sets) => sets.unit(rank),
-                Cut::Prefix(prefixes) => prefixes.unit(rank),
-            }?;
+            let id = self.cut.unit(self.first_rank + self.shuffle.apply(slot))?;
             Some(Unit { slot, id })
         })
+    }
+
+    pub(crate) fn cut(&self) -> &Cut {
+        &self.cut
+    }
+
+    pub(crate) fn has_unit(&self, id: u64) -> bool {
+        let rank = self.cut.ranks_below(id);
+        (self.first_rank..self.first_rank + self.slots()).contains(&rank)
+            && self.cut.unit(rank) == Some(id)
     }
 }
 

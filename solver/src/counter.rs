@@ -1,0 +1,190 @@
+//! Computes the values of a plan's units.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::atomic::AtomicBool;
+
+use crate::kernel::{Kernel, UnsupportedKernel};
+use crate::plan::{Cut, Plan};
+use crate::problem::Problem;
+use crate::{prefix, split};
+
+/// One of two different computations that give the same value for a unit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Route {
+    /// The faster one.
+    Main,
+    /// For rechecks: `prefix` takes the rows in another order, and `split` tallies the other colour.
+    Other,
+}
+
+impl fmt::Display for Route {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Main => "main",
+            Self::Other => "other",
+        })
+    }
+}
+
+/// The text names no [`Route`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there is no route `{0}`: use main or other")]
+pub struct UnknownRoute(String);
+
+impl FromStr for Route {
+    type Err = UnknownRoute;
+
+    fn from_str(name: &str) -> Result<Self, UnknownRoute> {
+        match name {
+            "main" => Ok(Self::Main),
+            "other" => Ok(Self::Other),
+            _ => Err(UnknownRoute(name.to_owned())),
+        }
+    }
+}
+
+/// Why units have no values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum CountError {
+    /// The stop flag was raised.
+    #[error("the count was stopped")]
+    Stopped,
+    /// A unit's value does not fit 64 bits.
+    #[error("a unit has 2^64 solutions or more: use more prefix rows")]
+    Overflow,
+    /// The plan has no unit with this id.
+    #[error("{0:#x} is not the id of a unit of this plan")]
+    NotAUnit(u64),
+}
+
+/// A known count came out wrong, so no result of this machine can be trusted.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "the {kernel} kernel failed its self-test on {case}: \
+     try another kernel, and check this machine's hardware"
+)]
+pub struct SelfTestFailed {
+    kernel: Kernel,
+    case: String,
+}
+
+/// A random part of a unit. `value` × `weight` is an unbiased estimate of the unit's value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sample {
+    /// What the part adds to the unit's value.
+    pub value: u64,
+    /// How many such parts the unit stands for, in value and in CPU time.
+    pub weight: f64,
+}
+
+/// Computes units on one thread. It keeps its working memory from one call to the next.
+///
+/// ```
+/// use std::sync::atomic::AtomicBool;
+/// use queens_solver::{Counter, Kernel, Plan, Problem, Route};
+///
+/// let plan = Plan::new(Problem::empty(12)?)?;
+/// let ids: Vec<u64> = plan.units(0..plan.slots()).map(|unit| unit.id).collect();
+/// let mut counter = Counter::new(Kernel::best())?;
+/// let values = counter.values(&plan, Route::Main, &ids, &AtomicBool::new(false))?;
+/// assert_eq!(values.iter().sum::<u64>(), 14_200);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Counter {
+    kernel: Kernel,
+}
+
+impl fmt::Debug for Counter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Counter").field("kernel", &self.kernel).finish_non_exhaustive()
+    }
+}
+
+impl Counter {
+    /// A counter on this kernel, if the CPU can run it.
+    pub fn new(kernel: Kernel) -> Result<Self, UnsupportedKernel> {
+        kernel.check()?;
+        Ok(Self { kernel })
+    }
+
+    /// The kernel that it runs on.
+    pub fn kernel(&self) -> Kernel {
+        self.kernel
+    }
+
+    /// The value of each unit in `ids`, symmetry weights included.
+    ///
+    /// Small units run faster when many are passed at once. Raising `stop` ends the call within
+    /// milliseconds, and the counter can then be used again.
+    pub fn values(
+        &mut self,
+        plan: &Plan,
+        route: Route,
+        ids: &[u64],
+        stop: &AtomicBool,
+    ) -> Result<Vec<u64>, CountError> {
+        check_units(plan, ids)?;
+        let size = plan.problem().size();
+        match plan.cut() {
+            Cut::Split(sets) => ids
+                .iter()
+                .map(|&id| Ok(sets.weight(id) * split::count(size, id, route, 1.0, 0, stop)?.value))
+                .collect(),
+            Cut::Prefix(prefixes) => prefix::values(plan.problem(), prefixes, route, ids, stop),
+        }
+    }
+
+    /// Does about 1/`thinning` of a unit's work, chosen at random from `seed`.
+    ///
+    /// A `thinning` of 1 or less gives the whole unit, with weight 1.
+    pub fn sample(
+        &mut self,
+        plan: &Plan,
+        id: u64,
+        thinning: f64,
+        seed: u64,
+        stop: &AtomicBool,
+    ) -> Result<Sample, CountError> {
+        check_units(plan, &[id])?;
+        let (problem, thinning) = (plan.problem(), thinning.max(1.0));
+        let (images, sample) = match plan.cut() {
+            Cut::Split(sets) => (
+                sets.weight(id),
+                split::count(problem.size(), id, Route::Main, thinning, seed, stop)?,
+            ),
+            Cut::Prefix(prefixes) => {
+                (prefixes.weight(id), prefix::sample(problem, prefixes, id, thinning, seed, stop)?)
+            }
+        };
+        Ok(Sample {
+            value: sample.value.checked_mul(images).ok_or(CountError::Overflow)?,
+            ..sample
+        })
+    }
+
+    /// Checks known counts by both methods and both routes. It takes about a millisecond.
+    pub fn self_test(&mut self) -> Result<(), SelfTestFailed> {
+        for (size, expected) in [(8, 92), (9, 352)] {
+            let problem = Problem::empty(size).expect("the board is small");
+            for plan in [Plan::split(problem.clone()), Plan::prefix(problem, None)] {
+                let plan = plan.expect("the board is small");
+                let ids: Vec<u64> = plan.units(0..plan.slots()).map(|unit| unit.id).collect();
+                for route in [Route::Main, Route::Other] {
+                    let values = self.values(&plan, route, &ids, &AtomicBool::new(false));
+                    if values.map(|values| values.iter().sum::<u64>()) != Ok(expected) {
+                        let case = format!("N = {size} by {}, route {route}", plan.method());
+                        return Err(SelfTestFailed { kernel: self.kernel, case });
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check_units(plan: &Plan, ids: &[u64]) -> Result<(), CountError> {
+    ids.iter().find(|&&id| !plan.has_unit(id)).map_or(Ok(()), |&id| Err(CountError::NotAUnit(id)))
+}
