@@ -1,5 +1,7 @@
 //! The `queens` command.
 
+#[expect(dead_code)]
+mod board;
 mod commands;
 mod exit;
 

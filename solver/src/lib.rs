@@ -3,14 +3,24 @@
 //! A [`Problem`] says which squares a queen may take. A [`Plan`] cuts it into units, each with a
 //! stable id and an exact value, and the values add up to the number of solutions.
 
+mod bits;
+mod board;
+mod count;
 mod counter;
+#[expect(dead_code)]
+mod fewest;
 mod kernel;
 mod plan;
 mod prefix;
 mod problem;
+mod rooks;
 mod split;
+mod symmetric;
 
+pub use board::{Board, BoardError, Conflict, Direction, Line, Piece, Square};
 pub use counter::{CountError, Counter, Route, Sample, SelfTestFailed, UnknownRoute};
 pub use kernel::{Kernel, UnknownKernel, UnsupportedKernel};
 pub use plan::{Fingerprint, Method, Plan, PlanError, Unit};
 pub use problem::{Problem, TooWide};
+pub use rooks::unique_rooks;
+pub use symmetric::Symmetric;

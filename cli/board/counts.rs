@@ -1,0 +1,71 @@
+//! The counts that are local steps rather than jobs: rooks, and solutions up to symmetry.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use queens_solver::{Board, BoardError, Piece, Symmetric, unique_rooks};
+
+use crate::exit::note;
+
+/// From this size, the symmetric solutions take more than a few seconds.
+const SLOW_SYMMETRIC_SIZE: usize = 26;
+
+/// The number of ways to complete `board` with rooks, in decimal. `None` if the time ran out.
+pub(crate) fn count_rooks(
+    board: &Board,
+    unique: bool,
+    timeout: Option<Duration>,
+) -> anyhow::Result<Option<String>> {
+    if unique && board.is_constrained() {
+        return Err(BoardError::UniqueNeedsEmptyBoard.into());
+    }
+    let count = within(timeout, |stop| {
+        if unique { unique_rooks(board.size(), stop) } else { board.count(Piece::Rook, stop) }
+    })?;
+    Ok(count.map(|count| count.to_string()))
+}
+
+/// The solutions up to symmetry, given the `total` of an empty board. `None` if the time ran out.
+pub(crate) fn unique_queens(
+    size: usize,
+    total: u128,
+    timeout: Option<Duration>,
+) -> anyhow::Result<Option<u128>> {
+    if size >= SLOW_SYMMETRIC_SIZE {
+        note!(
+            "The total is {total}. Counting the symmetric solutions for --unique takes about a \
+             core-minute at N = 27, and ten times as long for every two more."
+        );
+    }
+    within(timeout, |stop| {
+        let symmetric = Symmetric::count(size, stop)?;
+        let (half_turn, quarter_turn) = (symmetric.half_turn(), symmetric.quarter_turn());
+        tracing::info!(half_turn, quarter_turn, "counted the symmetric solutions");
+        symmetric.unique(total)
+    })
+}
+
+/// Runs `work` with a flag that is set when the time is up. `None` if that stopped it.
+pub(crate) fn within<T>(
+    timeout: Option<Duration>,
+    work: impl FnOnce(&AtomicBool) -> Result<T, BoardError>,
+) -> anyhow::Result<Option<T>> {
+    let stop = &AtomicBool::new(false);
+    let outcome = thread::scope(|scope| {
+        // Dropping the sender wakes the timer.
+        let (_working, finished) = mpsc::channel::<()>();
+        if let Some(timeout) = timeout {
+            scope.spawn(move || {
+                let late = finished.recv_timeout(timeout) == Err(RecvTimeoutError::Timeout);
+                stop.store(late, Relaxed);
+            });
+        }
+        work(stop)
+    });
+    match outcome {
+        Err(BoardError::Stopped) => Ok(None),
+        outcome => Ok(Some(outcome?)),
+    }
+}
