@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::Route;
 use crate::bits::bits;
+use crate::board::Square;
+use crate::find::Attempt;
 use crate::problem::{Problem, attacks, low_bits};
 
 /// Columns are told apart up to this many open squares. Beyond it, a row is as good a choice.
@@ -19,23 +21,78 @@ pub(crate) fn suits(problem: &Problem) -> bool {
 
 /// The solutions of the board with these open squares in each row. `None` if stopped.
 pub(crate) fn count(rows: &[u64], route: Route, stop: &AtomicBool) -> Option<u64> {
-    let mut count = 0;
-    let on_solution = |_: &[u8]| {
-        count += 1;
-        ControlFlow::Continue(())
-    };
-    let mut search = Search { stop, nodes: 0, columns: [0; Problem::MAX_SIZE], on_solution };
+    let mut counting = Counting { stop, solutions: 0 };
     let flow = match route {
-        Route::Main => search.run(rows),
+        Route::Main => search(rows, &mut counting),
         // Rows win ties, so on a board turned on its side the search takes other branches.
-        Route::Other => search.run(&turned(rows)),
+        Route::Other => search(&turned(rows), &mut counting),
     };
-    flow.is_continue().then_some(count)
+    flow.is_continue().then_some(counting.solutions)
+}
+
+/// Breaks with the first solution in a random order, or without one when the attempt is over.
+pub(crate) fn first(rows: &[u64], attempt: &mut Attempt) -> ControlFlow<Option<Vec<Square>>> {
+    search(rows, &mut Finding { attempt, columns: vec![0; rows.len()] })
 }
 
 fn turned(rows: &[u64]) -> Vec<u64> {
     let column = |at| rows.iter().fold(0, |mask, row| mask << 1 | row >> at & 1);
     (0..rows.len()).map(column).collect()
+}
+
+/// What a search is for.
+trait Goal {
+    type End;
+
+    /// Where, of 64 places, to start on a line's open squares.
+    fn start(&mut self) -> u32;
+    fn place(&mut self, row: usize, column: usize) -> ControlFlow<Self::End>;
+    fn solved(&mut self) -> ControlFlow<Self::End>;
+}
+
+struct Counting<'a> {
+    stop: &'a AtomicBool,
+    solutions: u64,
+}
+
+impl Goal for Counting<'_> {
+    type End = ();
+
+    fn start(&mut self) -> u32 {
+        0
+    }
+
+    fn place(&mut self, _: usize, _: usize) -> ControlFlow<()> {
+        if self.stop.load(Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    fn solved(&mut self) -> ControlFlow<()> {
+        self.solutions += 1;
+        ControlFlow::Continue(())
+    }
+}
+
+struct Finding<'a, 'b> {
+    attempt: &'a mut Attempt<'b>,
+    columns: Vec<usize>,
+}
+
+impl Goal for Finding<'_, '_> {
+    type End = Option<Vec<Square>>;
+
+    fn start(&mut self) -> u32 {
+        self.attempt.random.u32(..self.columns.len() as u32)
+    }
+
+    fn place(&mut self, row: usize, column: usize) -> ControlFlow<Self::End> {
+        self.columns[row] = column;
+        self.attempt.spend()
+    }
+
+    fn solved(&mut self) -> ControlFlow<Self::End> {
+        let squares = self.columns.iter().enumerate().map(|(row, &at)| Square::new(row, at));
+        ControlFlow::Break(Some(squares.collect()))
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -73,48 +130,43 @@ fn choose(rows: &[Row], free_columns: u64) -> Option<Branch> {
     })
 }
 
-struct Search<'a, F> {
-    stop: &'a AtomicBool,
-    nodes: u64,
-    columns: [u8; Problem::MAX_SIZE],
-    on_solution: F,
+fn search<G: Goal>(masks: &[u64], goal: &mut G) -> ControlFlow<G::End> {
+    let size = masks.len();
+    let mut rows: Vec<Row> = (0..size).map(|index| Row { open: masks[index], index }).collect();
+    // Central queens attack the most squares.
+    rows.sort_by_key(|row| (2 * row.index + 1).abs_diff(size));
+    descend(&rows, low_bits(size), &mut vec![Row::default(); size * size / 2], goal)
 }
 
-impl<F: FnMut(&[u8]) -> ControlFlow<()>> Search<'_, F> {
-    fn run(&mut self, masks: &[u64]) -> ControlFlow<()> {
-        let size = masks.len();
-        let mut rows: Vec<Row> = (0..size).map(|index| Row { open: masks[index], index }).collect();
-        // Central queens attack the most squares.
-        rows.sort_by_key(|row| (2 * row.index + 1).abs_diff(size));
-        self.descend(&rows, low_bits(size), &mut vec![Row::default(); size * size / 2])
+/// Fills `rows`. The rows of the boards below this one are kept in `spare`.
+fn descend<G: Goal>(
+    rows: &[Row],
+    free_columns: u64,
+    spare: &mut [Row],
+    goal: &mut G,
+) -> ControlFlow<G::End> {
+    if rows.is_empty() {
+        return goal.solved();
     }
-
-    fn descend(&mut self, rows: &[Row], free_columns: u64, spare: &mut [Row]) -> ControlFlow<()> {
-        if rows.is_empty() {
-            return (self.on_solution)(&self.columns);
-        }
-        let Some(branch) = choose(rows, free_columns) else { return ControlFlow::Continue(()) };
-        if self.stop.load(Relaxed) {
-            return ControlFlow::Break(());
-        }
-        let (others, spare) = spare.split_at_mut(rows.len() - 1);
-        let mut try_square = |place: usize, column: usize| {
-            let queen = rows[place].index;
-            for (at, other) in others.iter_mut().enumerate() {
-                let Row { open, index } = rows[at + usize::from(at >= place)];
-                *other = Row { open: open & !attacks(column, index.abs_diff(queen)), index };
-            }
-            self.nodes += 1;
-            self.columns[queen] = column as u8;
-            self.descend(others, free_columns & !(1 << column), spare)
+    let Some(branch) = choose(rows, free_columns) else { return ControlFlow::Continue(()) };
+    let options = match branch {
+        Branch::Row(place) => rows[place].open,
+        Branch::Column(at) => rows.iter().rev().fold(0, |mask, row| mask << 1 | row.open >> at & 1),
+    };
+    let (others, spare) = spare.split_at_mut(rows.len() - 1);
+    let start = goal.start();
+    for option in bits(options.rotate_right(start)).map(|bit| (bit + start as usize) % 64) {
+        let (place, column) = match branch {
+            Branch::Row(place) => (place, option),
+            Branch::Column(column) => (option, column),
         };
-        match branch {
-            Branch::Row(place) => bits(rows[place].open).try_for_each(|at| try_square(place, at)),
-            Branch::Column(column) => {
-                let places =
-                    rows.iter().rev().fold(0, |mask, row| mask << 1 | row.open >> column & 1);
-                bits(places).try_for_each(|place| try_square(place, column))
-            }
+        let queen = rows[place].index;
+        goal.place(queen, column)?;
+        for (at, other) in others.iter_mut().enumerate() {
+            let Row { open, index } = rows[at + usize::from(at >= place)];
+            *other = Row { open: open & !attacks(column, index.abs_diff(queen)), index };
         }
+        descend(others, free_columns & !(1 << column), spare, goal)?;
     }
+    ControlFlow::Continue(())
 }

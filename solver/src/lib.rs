@@ -9,18 +9,26 @@ mod count;
 mod counter;
 #[expect(dead_code)]
 mod fewest;
+mod find;
 mod kernel;
+#[cfg(test)]
+mod oracle;
 mod plan;
 mod prefix;
 mod problem;
 mod rooks;
+mod solutions;
 mod split;
 mod symmetric;
+mod tree;
 
 pub use board::{Board, BoardError, Conflict, Direction, Line, Piece, Square};
 pub use counter::{CountError, Counter, Route, Sample, SelfTestFailed, UnknownRoute};
+pub use find::Found;
 pub use kernel::{Kernel, UnknownKernel, UnsupportedKernel};
 pub use plan::{Fingerprint, Method, Plan, PlanError, Unit};
 pub use problem::{Problem, TooWide};
 pub use rooks::unique_rooks;
+pub use solutions::Solutions;
 pub use symmetric::Symmetric;
+pub use tree::{Step, Trace, Tree};

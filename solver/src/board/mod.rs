@@ -151,6 +151,13 @@ impl Board {
         self.blocked_lines.insert(line);
     }
 
+    /// This board with more pieces, on squares that a search of it found.
+    pub(crate) fn with_pieces(&self, squares: impl Iterator<Item = Square>) -> Self {
+        let mut board = self.clone();
+        board.pieces.extend(squares);
+        board
+    }
+
     fn check(&self, square: Square) -> Result<(), BoardError> {
         if square.is_within(self.size) {
             return Ok(());

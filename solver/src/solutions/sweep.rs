@@ -1,0 +1,102 @@
+//! Backtracking in lexicographic order, a batch of partial boards at a time.
+//!
+//! Whether a partial board survives is too random for a CPU to predict. So each row has a buffer,
+//! every child is written to it, and only the count of those kept depends on the child.
+
+use crate::board::Piece;
+
+const BATCH: usize = 256;
+
+/// A partial board, seen from the next row to fill.
+#[derive(Clone, Copy, Default)]
+struct Node {
+    columns: u64,
+    majors: u64,
+    minors: u64,
+    /// The squares of that row which are still to try.
+    untried: u64,
+}
+
+struct Level {
+    nodes: [Node; BATCH],
+    /// The place of each node's parent in the level above.
+    parents: [u8; BATCH],
+    next: usize,
+    len: usize,
+}
+
+pub(super) struct Sweep {
+    /// All ones for queens, and 0 for rooks, which leave no mark on diagonals.
+    diagonals: u64,
+    masks: Vec<u64>,
+    levels: Vec<Level>,
+    row: usize,
+}
+
+impl Sweep {
+    pub(super) fn new(size: usize, piece: Piece) -> Self {
+        let level =
+            |_| Level { nodes: [Node::default(); BATCH], parents: [0; BATCH], next: 0, len: 0 };
+        let diagonals = if piece == Piece::Queen { u64::MAX } else { 0 };
+        Self { diagonals, masks: Vec::new(), levels: (0..size).map(level).collect(), row: 0 }
+    }
+
+    /// Takes up the board with these open squares in each row, none of them empty.
+    pub(super) fn start(&mut self, masks: Vec<u64>) {
+        let root = &mut self.levels[0];
+        root.nodes[0] = Node { untried: masks[0], ..Node::default() };
+        (root.next, root.len) = (0, 1);
+        self.masks = masks;
+    }
+
+    /// Writes the next solution's column for each row. False when there are no more.
+    pub(super) fn advance(&mut self, columns: &mut [usize]) -> bool {
+        while let Some(level) = self.levels.get(self.row) {
+            if level.next == level.len {
+                let Some(above) = self.row.checked_sub(1) else { break };
+                self.row = above;
+            } else if self.row + 1 < self.levels.len() {
+                self.fill_next_level();
+                self.row += 1;
+            } else {
+                self.take_solution(columns);
+                return true;
+            }
+        }
+        false
+    }
+
+    fn fill_next_level(&mut self) {
+        let [level, below, ..] = &mut self.levels[self.row..] else { return };
+        let (mask, diagonals) = (self.masks[self.row + 1], self.diagonals);
+        let (mut next, mut len) = (level.next, 0);
+        while next < level.len.min(BATCH) && len < BATCH {
+            let node = &mut level.nodes[next];
+            let queen = node.untried & node.untried.wrapping_neg();
+            node.untried ^= queen;
+            let columns = node.columns | queen;
+            let majors = (node.majors | queen & diagonals) << 1;
+            let minors = (node.minors | queen & diagonals) >> 1;
+            let untried = mask & !(columns | majors | minors);
+            below.nodes[len] = Node { columns, majors, minors, untried };
+            below.parents[len] = next as u8;
+            len += usize::from(untried != 0);
+            next += usize::from(node.untried == 0);
+        }
+        level.next = next;
+        (below.next, below.len) = (0, len);
+    }
+
+    /// A node of the last row has one column left, and its ancestors give the others.
+    fn take_solution(&mut self, columns: &mut [usize]) {
+        let last = &mut self.levels[self.row];
+        let mut place = last.next;
+        let mut later = last.nodes[place].columns | last.nodes[place].untried;
+        last.next += 1;
+        for (level, column) in self.levels.iter().zip(columns).rev() {
+            let earlier = level.nodes[place].columns;
+            *column = (later ^ earlier).trailing_zeros() as usize;
+            (later, place) = (earlier, level.parents[place].into());
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! The tree of plain backtracking: row by row from the top, and left to right in each row.
+
+mod trace;
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use num_bigint::BigUint;
+pub use trace::{Step, Trace};
+
+use crate::bits::bits;
+use crate::board::{Board, BoardError, Piece, check_size};
+use crate::problem::{Problem, low_bits};
+
+/// Enough random descents to get the size of a tree within a factor of two or so.
+const PROBES: u32 = 4000;
+
+/// The search that a first course teaches. A node is a safe placement of the first few rows.
+///
+/// ```
+/// use std::sync::atomic::AtomicBool;
+/// use queens_solver::{Board, Piece, Square, Step};
+///
+/// let tree = Board::new(4)?.tree(Piece::Queen)?;
+/// assert_eq!(tree.nodes(&AtomicBool::new(false))?, [4u8, 6, 4, 2].map(Into::into));
+/// assert_eq!(tree.trace().next(), Some(Step::Placed(Square::new(0, 0))));
+/// # Ok::<(), queens_solver::BoardError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Tree {
+    board: Board,
+    piece: Piece,
+    masks: Vec<u64>,
+}
+
+impl Board {
+    /// The backtracking tree that completes this board, which may be up to 64 wide.
+    pub fn tree(&self, piece: Piece) -> Result<Tree, BoardError> {
+        check_size(self.size(), Problem::MAX_SIZE, "to walk its tree")?;
+        Ok(Tree { board: self.clone(), piece, masks: self.masks(piece) })
+    }
+}
+
+/// The columns of the next row that are attacked from above, along each kind of line.
+#[derive(Clone, Copy, Default)]
+struct Attacked {
+    columns: u64,
+    majors: u64,
+    minors: u64,
+}
+
+impl Tree {
+    /// The nodes in each row, top one first, unless `stop` is set. The root is in none.
+    pub fn nodes(&self, stop: &AtomicBool) -> Result<Vec<BigUint>, BoardError> {
+        let size = self.masks.len();
+        if self.has_formula() {
+            return Ok((0..size).map(|row| (size - row..=size).product()).collect());
+        }
+        let mut nodes = vec![0; size];
+        let mut masks = self.masks.clone();
+        if size > 0 && !self.board.is_constrained() {
+            // The right half of the tree is the mirror image of the left.
+            masks[0] = low_bits(size / 2);
+            self.walk(Attacked::default(), &masks, &mut nodes, stop);
+            nodes.iter_mut().for_each(|count| *count *= 2);
+            masks[0] = (size as u64 % 2) << (size / 2);
+        }
+        self.walk(Attacked::default(), &masks, &mut nodes, stop);
+        if stop.load(Relaxed) {
+            return Err(BoardError::Stopped);
+        }
+        Ok(nodes.into_iter().map(BigUint::from).collect())
+    }
+
+    /// Roughly how many nodes [`Tree::nodes`] would visit, by Knuth's random descents.
+    pub fn estimated_work(&self) -> f64 {
+        if self.has_formula() {
+            return 0.0;
+        }
+        let mut random = fastrand::Rng::with_seed(0);
+        let mut total = 0.0;
+        for _ in 0..PROBES {
+            let (mut attacked, mut width) = (Attacked::default(), 1.0);
+            for &mask in &self.masks {
+                let columns: Vec<usize> = bits(attacked.leaves(mask)).collect();
+                width *= columns.len() as f64;
+                total += width;
+                let Some(column) = random.choice(columns) else { break };
+                attacked = attacked.below(column, self.piece);
+            }
+        }
+        total / f64::from(if self.board.is_constrained() { PROBES } else { 2 * PROBES })
+    }
+
+    /// Every step of the search, in order.
+    pub fn trace(&self) -> Trace<'_> {
+        Trace::new(&self.board, self.piece)
+    }
+
+    fn has_formula(&self) -> bool {
+        self.piece == Piece::Rook && !self.board.is_constrained()
+    }
+
+    fn walk(&self, attacked: Attacked, masks: &[u64], nodes: &mut [u64], stop: &AtomicBool) {
+        let ([mask, later_masks @ ..], [here, later @ ..]) = (masks, nodes) else { return };
+        if stop.load(Relaxed) {
+            return;
+        }
+        for column in bits(attacked.leaves(*mask)) {
+            *here += 1;
+            self.walk(attacked.below(column, self.piece), later_masks, later, stop);
+        }
+    }
+}
+
+impl Attacked {
+    fn leaves(self, mask: u64) -> u64 {
+        mask & !(self.columns | self.majors | self.minors)
+    }
+
+    /// The same for the row below, once a piece stands in `column`.
+    fn below(self, column: usize, piece: Piece) -> Self {
+        let diagonal = u64::from(piece == Piece::Queen) << column;
+        Self {
+            columns: self.columns | 1 << column,
+            majors: (self.majors | diagonal) << 1,
+            minors: (self.minors | diagonal) >> 1,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::oracle::{boards, columns, pieces, seeded, solutions};
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn the_trace_walks_the_tree_that_is_counted(board in boards(0..=6), piece in pieces()) {
+            let tree = board.tree(piece).unwrap();
+            let (mut placed, mut solved) = (vec![BigUint::ZERO; board.size()], Vec::new());
+            for step in tree.trace() {
+                match step {
+                    Step::Placed(square) => placed[square.row] += 1u8,
+                    Step::Solved(solution) => solved.push(columns(&solution)),
+                    _ => {}
+                }
+            }
+            prop_assert_eq!(Ok(placed), tree.nodes(&AtomicBool::new(false)), "seed 1");
+            prop_assert_eq!(solved, solutions(&board, piece), "seed 1");
+        }
+    }
+
+    #[test]
+    fn the_estimate_is_near_the_work() {
+        // Half of the 461,939,618,823 nodes at N = 19.
+        let estimate = Board::new(19).unwrap().tree(Piece::Queen).unwrap().estimated_work();
+        assert!((1.5e11..3.5e11).contains(&estimate), "{estimate}");
+    }
+}
