@@ -1,6 +1,5 @@
 //! The `queens` command.
 
-#[expect(dead_code)]
 mod board;
 mod commands;
 mod exit;

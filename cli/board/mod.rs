@@ -1,12 +1,21 @@
 //! The arguments that describe a board, for every command that takes one.
 
 mod counts;
+mod input;
+mod output;
 
-use anyhow::{Context, bail};
+use std::path::PathBuf;
+
+use anyhow::{Context, bail, ensure};
 use queens_solver::{Board, Piece, Square};
 
+pub(crate) use counts::within;
 #[expect(unused_imports)]
 pub(crate) use counts::{count_rooks, unique_queens};
+pub(crate) use input::Input;
+pub(crate) use output::{
+    OutputArgs, Printer, counted, explain_conflicts, stdout, write_json_columns,
+};
 
 /// A board: its size, and what is placed or blocked on it.
 #[derive(clap::Args)]
@@ -14,22 +23,65 @@ pub(crate) struct BoardArgs {
     /// The board's width; may be left out where --board gives it
     #[arg(value_name = "N", value_parser = parse_size, allow_negative_numbers = true)]
     size: Option<usize>,
+    #[command(flatten)]
+    constraints: ConstraintArgs,
+}
+
+impl BoardArgs {
+    pub(crate) fn board(&self) -> anyhow::Result<Board> {
+        let board = match (self.constraints.file(self.size)?, self.size) {
+            (Some(board), _) => board,
+            (None, Some(size)) => Board::new(size)?,
+            (None, None) => {
+                bail!("the board's size is missing: give N, such as 8, or --board FILE")
+            }
+        };
+        self.constraints.with_squares(board)
+    }
+}
+
+/// What is placed or blocked on a board.
+#[derive(clap::Args)]
+pub(crate) struct ConstraintArgs {
     /// Squares that already have a piece, such as b4,d5
     #[arg(long, value_name = "SQUARES")]
     place: Vec<String>,
     /// Squares that no piece may take, such as a1,h8
     #[arg(long, value_name = "SQUARES")]
     block: Vec<String>,
+    /// A board to start from, in any format or as a CSPLib .param file; - is standard input
+    #[arg(long, value_name = "FILE")]
+    pub(crate) board: Option<PathBuf>,
+    /// Block only the first D of the diagonals that the --board file lists
+    #[arg(long, value_name = "D", requires = "board")]
+    diagonals: Option<usize>,
 }
 
-impl BoardArgs {
-    pub(crate) fn board(&self) -> anyhow::Result<Board> {
-        let Some(size) = self.size else {
-            bail!("the board's size is missing: give N, such as 8, or --board FILE");
-        };
-        let mut board = Board::new(size)?;
-        board.place(squares(&self.place, size).context("--place")?)?;
-        board.block(squares(&self.block, size).context("--block")?)?;
+impl ConstraintArgs {
+    /// The one board in the `--board` file, which must be `size` wide if that is known.
+    pub(crate) fn file(&self, size: Option<usize>) -> anyhow::Result<Option<Board>> {
+        let Some(path) = &self.board else { return Ok(None) };
+        let mut input = Input::open(path, size, self.diagonals)?;
+        let entry = input.first()?;
+        if let Some(second) = input.next()? {
+            bail!(
+                "{input}: line {}: a second board starts here, but --board takes one",
+                second.line
+            );
+        }
+        ensure!(
+            !entry.size_is_guessed,
+            "{input}: line {}: these squares do not say how wide the board is: give N, or put a \
+             line such as `n = 8` before them",
+            entry.line
+        );
+        Ok(Some(entry.board))
+    }
+
+    /// `board` with the squares of `--place` and `--block`.
+    pub(crate) fn with_squares(&self, mut board: Board) -> anyhow::Result<Board> {
+        board.place(squares(&self.place, board.size()).context("--place")?)?;
+        board.block(squares(&self.block, board.size()).context("--block")?)?;
         Ok(board)
     }
 }
@@ -39,7 +91,7 @@ fn squares(lists: &[String], size: usize) -> anyhow::Result<Vec<Square>> {
     names.filter(|name| !name.is_empty()).map(|name| Ok(Square::from_name(name, size)?)).collect()
 }
 
-fn parse_size(text: &str) -> Result<usize, String> {
+pub(crate) fn parse_size(text: &str) -> Result<usize, String> {
     let is_number = |text: &str| !text.is_empty() && text.bytes().all(|c| c.is_ascii_digit());
     text.parse().map_err(|_| match text.strip_prefix('-') {
         Some(rest) if is_number(rest) => "a board's size cannot be negative: give 0 or more".into(),

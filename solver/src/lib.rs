@@ -11,6 +11,7 @@ mod counter;
 mod fewest;
 mod find;
 mod kernel;
+pub mod notation;
 #[cfg(test)]
 mod oracle;
 mod plan;

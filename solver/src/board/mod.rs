@@ -12,8 +12,8 @@ pub use conflict::Conflict;
 pub use error::BoardError;
 pub(crate) use error::check_size;
 pub use line::{Direction, Line, Piece};
-pub(crate) use square::FileName;
 pub use square::Square;
+pub(crate) use square::{FileName, file_and_rank};
 use square_set::SquareSet;
 
 use crate::problem::{Problem, TooWide};

@@ -50,9 +50,11 @@ struct Attacked {
 
 impl Tree {
     /// The nodes in each row, top one first, unless `stop` is set. The root is in none.
+    ///
+    /// Each node is visited, except for rooks on an empty board, which have a formula.
     pub fn nodes(&self, stop: &AtomicBool) -> Result<Vec<BigUint>, BoardError> {
         let size = self.masks.len();
-        if self.has_formula() {
+        if self.piece == Piece::Rook && !self.board.is_constrained() {
             return Ok((0..size).map(|row| (size - row..=size).product()).collect());
         }
         let mut nodes = vec![0; size];
@@ -71,11 +73,8 @@ impl Tree {
         Ok(nodes.into_iter().map(BigUint::from).collect())
     }
 
-    /// Roughly how many nodes [`Tree::nodes`] would visit, by Knuth's random descents.
-    pub fn estimated_work(&self) -> f64 {
-        if self.has_formula() {
-            return 0.0;
-        }
+    /// Roughly how many nodes there are, by Knuth's random descents. It takes milliseconds.
+    pub fn estimated_nodes(&self) -> f64 {
         let mut random = fastrand::Rng::with_seed(0);
         let mut total = 0.0;
         for _ in 0..PROBES {
@@ -88,16 +87,12 @@ impl Tree {
                 attacked = attacked.below(column, self.piece);
             }
         }
-        total / f64::from(if self.board.is_constrained() { PROBES } else { 2 * PROBES })
+        total / f64::from(PROBES)
     }
 
     /// Every step of the search, in order.
     pub fn trace(&self) -> Trace<'_> {
         Trace::new(&self.board, self.piece)
-    }
-
-    fn has_formula(&self) -> bool {
-        self.piece == Piece::Rook && !self.board.is_constrained()
     }
 
     fn walk(&self, attacked: Attacked, masks: &[u64], nodes: &mut [u64], stop: &AtomicBool) {
@@ -155,9 +150,9 @@ mod tests {
     }
 
     #[test]
-    fn the_estimate_is_near_the_work() {
-        // Half of the 461,939,618,823 nodes at N = 19.
-        let estimate = Board::new(19).unwrap().tree(Piece::Queen).unwrap().estimated_work();
-        assert!((1.5e11..3.5e11).contains(&estimate), "{estimate}");
+    fn the_estimate_is_near_the_count() {
+        // N = 19 has 461,939,618,823 nodes.
+        let estimate = Board::new(19).unwrap().tree(Piece::Queen).unwrap().estimated_nodes();
+        assert!((3e11..7e11).contains(&estimate), "{estimate}");
     }
 }

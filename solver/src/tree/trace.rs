@@ -4,7 +4,6 @@ use crate::board::{Board, Direction, Piece, Square};
 
 /// One step of a [`Trace`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Step {
     /// The square is safe and takes a piece. This is a node of the tree.
     Placed(Square),
