@@ -2,19 +2,22 @@
 
 use std::fmt;
 use std::str::FromStr;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::engine::Engine;
 use crate::kernel::{Kernel, UnsupportedKernel};
-use crate::plan::{Cut, Plan};
+use crate::plan::{Cut, Plan, RowSets};
+use crate::prefix;
 use crate::problem::Problem;
-use crate::{prefix, split};
+use crate::split::{Tactics, Task};
 
 /// One of two different computations that give the same value for a unit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Route {
     /// The faster one.
     Main,
-    /// For rechecks: `prefix` takes the rows in another order, and `split` tallies the other colour.
+    /// For rechecks: `prefix` takes the rows in another order, and `split` swaps the roles of the
+    /// even and the odd columns.
     Other,
 }
 
@@ -59,6 +62,12 @@ pub enum CountError {
     NotAUnit(u64),
 }
 
+impl CountError {
+    pub(crate) fn check(stop: &AtomicBool) -> Result<(), Self> {
+        if stop.load(Ordering::Relaxed) { Err(Self::Stopped) } else { Ok(()) }
+    }
+}
+
 /// A known count came out wrong, so no result of this machine can be trusted.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
@@ -80,6 +89,12 @@ pub struct Sample {
     pub weight: f64,
 }
 
+impl Sample {
+    fn times(self, images: u64) -> Result<Self, CountError> {
+        Ok(Self { value: self.value.checked_mul(images).ok_or(CountError::Overflow)?, ..self })
+    }
+}
+
 /// Computes units on one thread. It keeps its working memory from one call to the next.
 ///
 /// ```
@@ -95,6 +110,8 @@ pub struct Sample {
 /// ```
 pub struct Counter {
     kernel: Kernel,
+    engine: Box<dyn Engine>,
+    tactics: Tactics,
 }
 
 impl fmt::Debug for Counter {
@@ -106,8 +123,7 @@ impl fmt::Debug for Counter {
 impl Counter {
     /// A counter on this kernel, if the CPU can run it.
     pub fn new(kernel: Kernel) -> Result<Self, UnsupportedKernel> {
-        kernel.check()?;
-        Ok(Self { kernel })
+        Ok(Self { kernel, engine: kernel.make()?, tactics: Tactics::USUAL })
     }
 
     /// The kernel that it runs on.
@@ -127,13 +143,14 @@ impl Counter {
         stop: &AtomicBool,
     ) -> Result<Vec<u64>, CountError> {
         check_units(plan, ids)?;
-        let size = plan.problem().size();
         match plan.cut() {
-            Cut::Split(sets) => ids
+            Cut::Split(_) => ids
                 .iter()
-                .map(|&id| Ok(sets.weight(id) * split::count(size, id, route, 1.0, 0, stop)?.value))
+                .map(|&id| Ok(self.split(plan, route, id, (1.0, 0), stop)?.value))
                 .collect(),
-            Cut::Prefix(prefixes) => prefix::values(plan.problem(), prefixes, route, ids, stop),
+            Cut::Prefix(prefixes) => {
+                prefix::values(&mut *self.engine, plan.problem(), prefixes, route, ids, stop)
+            }
         }
     }
 
@@ -149,20 +166,27 @@ impl Counter {
         stop: &AtomicBool,
     ) -> Result<Sample, CountError> {
         check_units(plan, &[id])?;
-        let (problem, thinning) = (plan.problem(), thinning.max(1.0));
-        let (images, sample) = match plan.cut() {
-            Cut::Split(sets) => (
-                sets.weight(id),
-                split::count(problem.size(), id, Route::Main, thinning, seed, stop)?,
-            ),
+        let (engine, problem, thinning) = (&mut *self.engine, plan.problem(), thinning.max(1.0));
+        match plan.cut() {
+            Cut::Split(_) => self.split(plan, Route::Main, id, (thinning, seed), stop),
             Cut::Prefix(prefixes) => {
-                (prefixes.weight(id), prefix::sample(problem, prefixes, id, thinning, seed, stop)?)
+                prefix::sample(engine, problem, prefixes, id, thinning, seed, stop)?
+                    .times(prefixes.weight(id))
             }
-        };
-        Ok(Sample {
-            value: sample.value.checked_mul(images).ok_or(CountError::Overflow)?,
-            ..sample
-        })
+        }
+    }
+
+    fn split(
+        &mut self,
+        plan: &Plan,
+        route: Route,
+        white: u64,
+        (thinning, seed): (f64, u64),
+        stop: &AtomicBool,
+    ) -> Result<Sample, CountError> {
+        let size = plan.problem().size();
+        let task = Task { size, white, route, tactics: self.tactics, stop };
+        self.engine.split(task, thinning, seed)?.times(RowSets::new(size).weight(white))
     }
 
     /// Checks known counts by both methods and both routes. It takes about a millisecond.

@@ -7,6 +7,7 @@ mod bits;
 mod board;
 mod count;
 mod counter;
+mod engine;
 #[expect(dead_code)]
 mod fewest;
 mod find;

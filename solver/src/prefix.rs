@@ -2,7 +2,8 @@
 
 use std::sync::atomic::AtomicBool;
 
-use crate::kernel::search;
+use crate::bits::bits;
+use crate::engine::Engine;
 use crate::plan::Prefixes;
 use crate::problem::{Problem, attacks};
 use crate::{CountError, Route, Sample};
@@ -14,6 +15,7 @@ type Rows = Vec<u64>;
 const SAMPLED_BOARDS: usize = 64;
 
 pub(crate) fn values(
+    engine: &mut dyn Engine,
     problem: &Problem,
     prefixes: &Prefixes,
     route: Route,
@@ -21,7 +23,7 @@ pub(crate) fn values(
     stop: &AtomicBool,
 ) -> Result<Vec<u64>, CountError> {
     let boards: Vec<Rows> = ids.iter().map(|&id| board_of(problem, prefixes, id)).collect();
-    let counts = completions(problem, &boards, route, stop)?;
+    let counts = completions(engine, problem, boards, route, stop)?;
     let weigh = |(count, &id): (u64, _)| count.checked_mul(prefixes.weight(id));
     counts.into_iter().zip(ids).map(weigh).collect::<Option<_>>().ok_or(CountError::Overflow)
 }
@@ -29,6 +31,7 @@ pub(crate) fn values(
 /// Goes down the search tree a row at a time with a random few of each level's boards, until those
 /// are 1/`thinning` of their level, and completes them.
 pub(crate) fn sample(
+    engine: &mut dyn Engine,
     problem: &Problem,
     prefixes: &Prefixes,
     id: u64,
@@ -42,7 +45,7 @@ pub(crate) fn sample(
     for row in row_order(problem.size(), &boards, Route::Main) {
         let mut moves: Vec<(&Rows, usize)> = Vec::new();
         for board in &boards {
-            moves.extend(columns(board[row]).map(|column| (board, column)));
+            moves.extend(bits(board[row]).map(|column| (board, column)));
         }
         let enough = (moves.len() as f64 * weight / thinning).ceil() as usize;
         if enough >= moves.len() {
@@ -52,37 +55,45 @@ pub(crate) fn sample(
         weight *= moves.len() as f64 / kept as f64;
         let chosen = random.choose_multiple(moves, kept).into_iter();
         boards = chosen.map(|(board, column)| with_queen(board.clone(), (row, column))).collect();
+        if kept == enough {
+            break;
+        }
     }
-    let counts = completions(problem, &boards, Route::Main, stop)?;
+    let counts = completions(engine, problem, boards, Route::Main, stop)?;
     let value = counts.into_iter().try_fold(0, u64::checked_add).ok_or(CountError::Overflow)?;
     Ok(Sample { value, weight })
 }
 
 /// The number of solutions of each of these boards, which all come from `problem`.
 fn completions(
+    engine: &mut dyn Engine,
     problem: &Problem,
-    boards: &[Rows],
+    boards: Vec<Rows>,
     route: Route,
     stop: &AtomicBool,
 ) -> Result<Vec<u64>, CountError> {
-    let order = row_order(problem.size(), boards, route);
-    let complete = |board: &Rows| {
-        let decided = (0..board.len()).filter(|row| !order.contains(row));
-        let rows: Vec<_> =
-            decided.chain(order.iter().copied()).map(|row| (row, board[row])).collect();
-        let mut count = 0;
-        search(&rows, 0, stop, &mut |_| count += 1)?;
-        Ok(count)
+    CountError::check(stop)?;
+    let order = row_order(problem.size(), &boards, route);
+    let decided: Vec<usize> = (0..problem.size()).filter(|row| !order.contains(row)).collect();
+    let place = |board: Rows, &row: &usize| match bits(board[row]).next() {
+        Some(column) => with_queen(board, (row, column)),
+        None => vec![0; board.len()],
     };
-    boards.iter().map(complete).collect()
+    let boards: Vec<Rows> =
+        boards.into_iter().map(|board| decided.iter().fold(board, place)).collect();
+    if order.is_empty() {
+        return Ok(boards.iter().map(|board| u64::from(!board.contains(&0))).collect());
+    }
+    engine.complete(&order, &boards, stop)
 }
 
 /// The rows that any of `boards` leaves undecided, in the order in which to fill them.
 fn row_order(size: usize, boards: &[Rows], route: Route) -> Vec<usize> {
     let undecided = |&row: &usize| boards.iter().any(|board| board[row].count_ones() > 1);
     let mut rows: Vec<usize> = (0..size).filter(undecided).collect();
-    if route == Route::Main {
-        rows.sort_by_key(|row| (2 * row + 1).abs_diff(size));
+    rows.sort_by_key(|row| (2 * row + 1).abs_diff(size));
+    if route == Route::Other {
+        rows.chunks_mut(2).for_each(<[usize]>::reverse);
     }
     rows
 }
@@ -96,8 +107,4 @@ fn with_queen(mut board: Rows, (row, column): (usize, usize)) -> Rows {
         *open &= if other == row { 1 << column } else { !attacks(column, row.abs_diff(other)) };
     }
     board
-}
-
-fn columns(open: u64) -> impl Iterator<Item = usize> {
-    (0..64).filter(move |column| open >> column & 1 == 1)
 }

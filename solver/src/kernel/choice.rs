@@ -3,6 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
+use fearless_simd::{Fallback, Level};
+
+use super::Lanes;
+
 /// The instructions that a [`Counter`](crate::Counter) runs on. No value depends on the choice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -11,7 +15,9 @@ pub enum Kernel {
     Avx512,
     /// x86-64 with AVX2.
     Avx2,
-    /// Safe Rust for any CPU.
+    /// 64-bit Arm.
+    Neon,
+    /// Plain Rust for any CPU.
     Portable,
 }
 
@@ -23,13 +29,19 @@ pub struct UnknownKernel(String);
 /// This CPU cannot run the [`Kernel`] that was asked for.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "the {kernel} kernel needs {}, which this CPU lacks: use one of {}",
-    missing.join(", "),
-    list(&Kernel::available())
+    "the {0} kernel needs {needs}, which this CPU lacks: use one of {others}",
+    needs = .0.needs(),
+    others = list(&Kernel::available())
 )]
-pub struct UnsupportedKernel {
-    kernel: Kernel,
-    missing: Vec<&'static str>,
+pub struct UnsupportedKernel(Kernel);
+
+/// Something that can be made for any back end.
+pub(crate) trait WithLanes {
+    fn with<L: Lanes>(lanes: L) -> Self;
+}
+
+impl WithLanes for () {
+    fn with<L: Lanes>(_: L) {}
 }
 
 fn list(kernels: &[Kernel]) -> String {
@@ -38,7 +50,7 @@ fn list(kernels: &[Kernel]) -> String {
 
 impl Kernel {
     /// The fastest first.
-    const ALL: [Self; 3] = [Self::Avx512, Self::Avx2, Self::Portable];
+    const ALL: [Self; 4] = [Self::Avx512, Self::Avx2, Self::Neon, Self::Portable];
 
     /// The fastest kernel that this CPU can run.
     pub fn best() -> Self {
@@ -47,26 +59,37 @@ impl Kernel {
 
     /// The kernels that this CPU can run, the fastest first.
     pub fn available() -> Vec<Self> {
-        Self::ALL.into_iter().filter(|kernel| kernel.check().is_ok()).collect()
+        Self::ALL.into_iter().filter(|kernel| kernel.make::<()>().is_ok()).collect()
     }
 
-    pub(crate) fn check(self) -> Result<(), UnsupportedKernel> {
-        let missing = match self {
+    pub(crate) fn make<T: WithLanes>(self) -> Result<T, UnsupportedKernel> {
+        let made = match self {
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512 if !is_x86_feature_detected!("avx512vbmi2") => vec!["avx512vbmi2"],
+            Self::Avx512 => Level::new().as_avx512().map(T::with),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2 if !is_x86_feature_detected!("avx2") => vec!["avx2"],
-            #[cfg(not(target_arch = "x86_64"))]
-            Self::Avx512 | Self::Avx2 => vec!["x86-64"],
-            _ => return Ok(()),
+            Self::Avx2 => Level::new().as_avx2().map(T::with),
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon => Level::new().as_neon().map(T::with),
+            Self::Portable => Some(T::with(Fallback::new())),
+            _ => None,
         };
-        Err(UnsupportedKernel { kernel: self, missing })
+        made.ok_or(UnsupportedKernel(self))
+    }
+
+    fn needs(self) -> &'static str {
+        match self {
+            Self::Avx512 => "AVX-512 with VBMI2 and the other extensions of Ice Lake and Zen 4",
+            Self::Avx2 => "AVX2 and the rest of x86-64-v3",
+            Self::Neon => "the NEON instructions of 64-bit Arm",
+            Self::Portable => "nothing",
+        }
     }
 
     fn name(self) -> &'static str {
         match self {
             Self::Avx512 => "avx512",
             Self::Avx2 => "avx2",
+            Self::Neon => "neon",
             Self::Portable => "portable",
         }
     }
