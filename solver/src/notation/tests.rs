@@ -67,6 +67,9 @@ const FORMS_OF_FOUR: &[&str] = &[
     "2.0, 4.0, 1.0, 3.0",
     "\"2\";\"4\";\"1\";\"3\"",
     "2\n4\n1\n3\n",
+    "2.000e+00 4.000e+00 1.000e+00 3.000e+00",
+    "4 x 4\n2 4 1 3 # the first\n",
+    "Size: 4x4\n2 4 1 3\n",
     "(1, 3, 0, 2)",
     "Solution 1: 2 4 1 3\nSolutions: 1\n",
     "q1,q2,q3,q4\n2,4,1,3\n",
@@ -95,14 +98,18 @@ fn one_board_is_read_from_every_form() {
 
 #[test]
 fn the_way_a_file_was_saved_makes_no_difference() {
-    let ways: [fn(&str) -> String; 7] = [
+    let ways: [fn(&str) -> String; 11] = [
+        |text| text.to_uppercase(),
+        |text| text.to_lowercase(),
+        |text| text.lines().map(|line| format!("\"{line}\"\n")).collect(),
+        |text| format!("#\n# Four queens\n#\n{text}"),
         |text| text.replace('\n', "\r\n"),
         |text| text.replace('\n', "\r"),
         |text| format!("\u{feff}{text}"),
         |text| format!("\n\n{}\n\n", text.replace('\n', "\n\n")),
         |text| format!("The 4 queens (first try)\nSheet1\n{text}\nFound on 12/25/2026\n"),
         |text| text.replace('\n', "  \n").replace(' ', "\u{a0}"),
-        |text| format!("# Four queens\n{text}"),
+        |text| format!("Four queens\n===========\n{text}"),
     ];
     let texts: Vec<String> =
         ways.iter().flat_map(|way| FORMS_OF_FOUR.iter().map(|text| way(text))).collect();
@@ -158,6 +165,10 @@ fn what_is_ragged_or_ambiguous_is_refused_with_its_line_and_cause() {
         ("2 4 1 -1", "line 1: `2 4 1 -1` is not a board"),
         ("2 4 one 3", "line 1: `2 4 one 3` is not a board"),
         ("Solution: 2 4 l 3", "line 1: `Solution: 2 4 l 3` is not a board"),
+        ("2 4 1 3\n#N/A,4,1,3\n", "line 2: `#N/A,4,1,3` is not a board"),
+        ("2 4 1.5 3", "line 1: `2 4 1.5 3` is not a board"),
+        ("n = 8\nQueens at b4 and d5", "line 2: `Queens at b4 and d5` is not a board"),
+        ("n = 8\nblocks [[1, 2], [3, 4]]", "line 2: `blocks` does not start a setting"),
         ("2,,1,3", "line 1: a cell is empty"),
         ("b4\nd3\noops\nc1\n", "line 3: `oops` is not a board"),
         ("b4 d3 b4", "line 1: b4 is listed twice"),
@@ -173,8 +184,8 @@ fn what_is_ragged_or_ambiguous_is_refused_with_its_line_and_cause() {
             "line 3: [0, 2] is off the 4×4 board",
         ),
         ("letting n = 4\nletting init = [[0, 1], 2, [1, 3]]", "line 2: a number stands outside"),
-        ("letting n = 4\nletting holes = [[1, 1]]", "line 2: `holes` is not a setting"),
-        ("Blocked: a1 b2", "line 1: `blocked` is not a setting"),
+        ("letting n = 4\nletting holes = [[1, 1]]", "line 2: `holes` does not start a setting"),
+        ("Blocked: a1 b2", "line 1: `blocked` does not start a setting"),
         ("letting init = [[0, 1]]", "line 1: the size is missing"),
         ("letting n = -4", "line 1: `-4` must be a whole number"),
         ("n = 4\nnumdiags = 2\ndiags = [[1, 1]]", "line 1: numdiags is 2, but diags lists 1"),

@@ -6,6 +6,8 @@ use std::io::{self, Write};
 use super::write_svg;
 use crate::board::{Board, Piece, Square};
 
+const MAX_TWO_DIGITS: usize = 99;
+
 /// A way to write a board. Only a grid and a picture show blocked squares.
 ///
 /// Where a list does not imply the board's size, it starts with that, as in `8x8: b4 d5`.
@@ -170,10 +172,20 @@ fn matrix(board: &Board, out: &mut impl Write) -> io::Result<()> {
 }
 
 fn columns(board: &Board, out: &mut impl Write) -> io::Result<()> {
-    let mut digits = itoa::Buffer::new();
-    joined(board.pieces(), " ", out, |out, square| {
-        out.write_all(digits.format(square.column + 1).as_bytes())
-    })
+    if board.size() > MAX_TWO_DIGITS {
+        return joined(board.pieces(), " ", out, |out, square| {
+            write!(out, "{}", square.column + 1)
+        });
+    }
+    // Such lines are listed by the million, so each is built without branches and written whole.
+    let (mut line, mut end) = ([b' '; 3 * MAX_TWO_DIGITS], 0);
+    for number in board.pieces().map(|square| square.column as u8 + 1) {
+        line[end] = b'0' + number / 10;
+        end += usize::from(number >= 10);
+        line[end] = b'0' + number % 10;
+        end += 2;
+    }
+    out.write_all(&line[..end - 1])
 }
 
 fn partial_columns(board: &Board, out: &mut impl Write) -> io::Result<()> {

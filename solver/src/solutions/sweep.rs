@@ -70,10 +70,11 @@ impl Sweep {
         let [level, below, ..] = &mut self.levels[self.row..] else { return };
         let (mask, diagonals) = (self.masks[self.row + 1], self.diagonals);
         let (mut next, mut len) = (level.next, 0);
-        while next < level.len.min(BATCH) && len < BATCH {
-            let node = &mut level.nodes[next];
-            let queen = node.untried & node.untried.wrapping_neg();
-            node.untried ^= queen;
+        let mut rest = level.nodes[next].untried;
+        while next < level.len && len < BATCH {
+            let (node, following) =
+                (level.nodes[next % BATCH], level.nodes[(next + 1) % BATCH].untried);
+            let queen = rest & rest.wrapping_neg();
             let columns = node.columns | queen;
             let majors = (node.majors | queen & diagonals) << 1;
             let minors = (node.minors | queen & diagonals) >> 1;
@@ -81,8 +82,12 @@ impl Sweep {
             below.nodes[len] = Node { columns, majors, minors, untried };
             below.parents[len] = next as u8;
             len += usize::from(untried != 0);
-            next += usize::from(node.untried == 0);
+            // Kept in a register: going through the buffer would make each child wait for the last.
+            rest &= rest - 1;
+            next += usize::from(rest == 0);
+            rest = std::hint::select_unpredictable(rest == 0, following, rest);
         }
+        level.nodes[next % BATCH].untried = rest;
         level.next = next;
         (below.next, below.len) = (0, len);
     }

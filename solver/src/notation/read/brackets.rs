@@ -75,6 +75,7 @@ pub(super) fn members(mut line: usize, text: &str) -> Option<Vec<(usize, &str)>>
 
 /// The list in MiniZinc's `array1d(1..4, [2, 4, 1, 3])`, or else all of `text`.
 pub(super) fn without_index_range(text: &str) -> &str {
-    let list = || text.strip_prefix("array1d(")?.split_once(',')?.1.trim_end().strip_suffix(')');
+    let is_array = text.get(..8).is_some_and(|start| start.eq_ignore_ascii_case("array1d("));
+    let list = || text[text.find('[')?..].strip_suffix(')').filter(|_| is_array);
     list().unwrap_or(text)
 }

@@ -2,6 +2,7 @@
 
 use super::brackets::groups;
 use super::lists::{Pair, board_of};
+use super::shape::size_label;
 use super::words::{excerpt, number, trim, words};
 use super::{Entry, Result, error};
 use crate::board::{Line, Square};
@@ -53,7 +54,9 @@ impl Instance {
             number(trim(value)).ok_or_else(cause).map(Some)
         };
         match setting {
-            Setting::Size => self.size = whole()?,
+            Setting::Size => {
+                self.size = size_label(value).map_or_else(whole, |size| Ok(Some(size)))?
+            }
             Setting::DiagonalCount => self.diagonal_count = whole()?,
             Setting::Placed => self.placed = pairs(line, value)?,
             Setting::Blocked => self.blocked = pairs(line, value)?,

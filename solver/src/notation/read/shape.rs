@@ -66,7 +66,7 @@ fn is_gap(text: &str) -> bool {
         |(column, word): (usize, &str)| word.eq_ignore_ascii_case(&FileName(column).to_string());
     let are_files = || words(text).nth(1).is_some() && words(text).enumerate().all(is_letter);
     text.trim_matches(' ').is_empty()
-        || text.chars().all(is_frame) && is_rule()
+        || trim(text).chars().all(is_frame) && is_rule()
         || trim(text).starts_with(['a', 'A']) && are_files()
 }
 
@@ -97,8 +97,9 @@ pub(super) fn column_labels(text: &str) -> Option<usize> {
 pub(super) fn split_label(text: &str) -> Option<(String, &str)> {
     let head = &text[..text.find(OPENERS).unwrap_or(text.len())];
     let at = head.find([':', '=']).map(|at| (at, 1));
-    let (at, length) =
-        at.or_else(|| head.find(" be ").filter(|_| is_letting(head)).map(|at| (at, 4)))?;
+    let (at, length) = at.or_else(|| {
+        head.to_ascii_lowercase().find(" be ").filter(|_| is_letting(head)).map(|at| (at, 4))
+    })?;
     let name: Vec<_> = words(&text[..at]).collect();
     Some((name.join(" ").to_lowercase(), &text[at + length..]))
 }
@@ -109,15 +110,16 @@ pub(super) fn is_letting(text: &str) -> bool {
 
 /// The size in a label such as `8x8`.
 pub(super) fn size_label(label: &str) -> Option<usize> {
-    let (rows, columns) = label.split_once('x')?;
+    let (rows, columns) = label.split_once(['x', 'X'])?;
     number(rows.trim()).filter(|&rows| number(columns.trim()) == Some(rows))
 }
 
 /// Whether `text` is a title or a remark, rather than a board with a slip in it.
 pub(super) fn is_prose(text: &str) -> bool {
-    let (mut plain, mut data) = (0, 0);
+    let (mut plain, mut data, mut squares) = (0, 0, 0);
     for word in words(text).map(|word| word.trim_matches(['[', ']', '(', ')', '{', '}'])) {
         let is_square = file_and_rank(word).is_some_and(|(file, _)| file <= 26 * 27);
+        squares += usize::from(is_square);
         if number(word).is_some() || is_square || row::parse(word).is_some() && word != "-" {
             data += 1;
         } else if word.chars().filter(|&c| c.is_alphabetic() && row::piece_of(c).is_none()).count()
@@ -126,5 +128,5 @@ pub(super) fn is_prose(text: &str) -> bool {
             plain += 1;
         }
     }
-    plain > 0 && data <= plain + 1
+    plain > 0 && data <= plain + 1 && squares < 2
 }

@@ -3,7 +3,8 @@
 use std::io::{BufRead, ErrorKind};
 
 use super::brackets::depth_change;
-use super::{Result, error};
+use super::words::trim;
+use super::{Result, error, row};
 
 pub(super) struct Statements<R> {
     input: R,
@@ -20,7 +21,7 @@ impl<R: BufRead> Statements<R> {
     pub(super) fn next(&mut self) -> Result<Option<(usize, String)>> {
         let Some(mut text) = self.next_line()? else { return Ok(None) };
         let (first, mut depth) = (self.line, depth_change(&text));
-        while depth > 0 || text.trim_end().strip_suffix('=').is_some_and(names_a_setting) {
+        while depth > 0 || trim(&text).strip_suffix('=').is_some_and(names_a_setting) {
             let Some(more) = self.next_line()? else {
                 return Err(error(first, "what starts here never ends: is a bracket missing?"));
             };
@@ -96,14 +97,14 @@ fn comment_start(text: &str) -> usize {
     let bytes = text.as_bytes();
     let starts_comment = |at: usize| match bytes[at..] {
         [b'$' | b'%', ..] | [b'/', b'/', ..] => true,
-        // A `#` is also a blocked square, and starts a number such as `#1:`.
-        [b'#', b'0'..=b'9', ..] => false,
-        [b'#', ref rest @ ..] => rest
-            .iter()
-            .find(|byte| byte.is_ascii_alphabetic() && !b"QqRrXxOo".contains(byte))
-            .is_some_and(|_| !rest.get(..3).is_some_and(|next| next.contains(&b'.'))),
+        // A `#` is also a blocked square, and starts a spreadsheet's `#N/A`.
+        [b'#', b' ' | b'#', ..] => text[at..].split(' ').nth(1).is_some_and(is_wordy),
         _ => false,
     };
-    let after_space = |at: usize| at == 0 || bytes[at - 1].is_ascii_whitespace();
+    let after_space = |at: usize| matches!(bytes[..at], [] | [b'"'] | [.., b' ' | b'\t']);
     (0..bytes.len()).find(|&at| starts_comment(at) && after_space(at)).unwrap_or(bytes.len())
+}
+
+fn is_wordy(word: &str) -> bool {
+    word.contains(char::is_alphabetic) && row::parse(word).is_none()
 }

@@ -15,12 +15,14 @@ pub(super) fn trim(text: &str) -> &str {
     text.trim_matches(|c: char| c.is_whitespace() || DELIMITERS.contains(&c) || QUOTES.contains(&c))
 }
 
-/// A whole number, which a spreadsheet may have written as `2.0`. Any too large is `usize::MAX`.
+/// A whole number, which may be written as `2.0` or `2e+00`. Any too large is `usize::MAX`.
 pub(super) fn number(word: &str) -> Option<usize> {
-    let (digits, rest) = word.split_at(word.bytes().take_while(u8::is_ascii_digit).count());
-    let is_zeros = |zeros: &str| !zeros.is_empty() && zeros.bytes().all(|digit| digit == b'0');
-    let whole = rest.is_empty() || rest.strip_prefix('.').is_some_and(is_zeros);
-    (whole && !digits.is_empty()).then(|| digits.parse().unwrap_or(usize::MAX))
+    let is_digit = |c: char| c.is_ascii_digit();
+    if !word.starts_with(is_digit) || !word.ends_with(is_digit) {
+        return None;
+    }
+    let real = || word.parse::<f64>().ok().filter(|real| real.fract() == 0.0 || real.is_infinite());
+    word.parse().ok().or_else(|| real().map(|whole| whole as usize))
 }
 
 /// The start of `text`, to quote in a message.
