@@ -14,9 +14,12 @@ use crate::problem::{Problem, attacks, low_bits};
 const COLUMN_LEVELS: usize = 4;
 
 /// Whether this search counts `problem` faster than the vector kernel does.
+///
+/// With AVX-512 they draw level where 3/7 of the squares still in play are open. At 1/5 this search
+/// is tens of times faster, and at 4/5 ten times slower.
 pub(crate) fn suits(problem: &Problem) -> bool {
     let undecided = || problem.rows().iter().map(|row| row.count_ones()).filter(|&open| open != 1);
-    2 * undecided().sum::<u32>() < (undecided().count() as u32).pow(2)
+    7 * undecided().sum::<u32>() < 3 * (undecided().count() as u32).pow(2)
 }
 
 /// The solutions of the board with these open squares in each row. `None` if stopped.
@@ -169,4 +172,68 @@ fn descend<G: Goal>(
         descend(others, free_columns & !(1 << column), spare, goal)?;
     }
     ControlFlow::Continue(())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::oracle::{boards, seeded, solutions};
+    use crate::{Board, Counter, Kernel, Piece, Plan};
+
+    static GO: AtomicBool = AtomicBool::new(false);
+
+    /// Checks this search by itself, and then whichever search each back end's counter picks.
+    fn assert_counts(board: &Board, expected: u64) {
+        let plan = Plan::new(board.problem().unwrap()).unwrap();
+        let ids: Vec<u64> = plan.units(0..plan.slots()).map(|unit| unit.id).collect();
+        for route in [Route::Main, Route::Other] {
+            assert_eq!(count(plan.problem().rows(), route, &GO), Some(expected), "seed 1, {route}");
+            for kernel in Kernel::available() {
+                let values = Counter::new(kernel).unwrap().values(&plan, route, &ids, &GO).unwrap();
+                assert_eq!(values.iter().sum::<u64>(), expected, "seed 1, {route}, {kernel}");
+            }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn both_searches_agree_with_brute_force(board in boards(0..=11)) {
+            assert_counts(&board, solutions(&board, Piece::Queen).len() as u64);
+        }
+    }
+
+    #[test]
+    fn wide_boards_go_to_each_search_and_agree_with_the_list() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut suited = [0; 2];
+        for size in [16, 17, 31, 32, 33, 48, 63, 64] {
+            let solution =
+                Board::new(size).unwrap().find(Piece::Queen, &GO).unwrap().solution.unwrap();
+            let mut queens: Vec<Square> = solution.pieces().collect();
+            for left in [3, 6, 9, 12, 15] {
+                random.shuffle(&mut queens);
+                let mut board = Board::new(size).unwrap();
+                board.place(queens[left..].iter().copied()).unwrap();
+                suited[usize::from(suits(&board.problem().unwrap()))] += 1;
+                assert_counts(&board, board.solutions(Piece::Queen).unwrap().count() as u64);
+            }
+        }
+        assert!(suited.iter().all(|&boards| boards >= 5), "seed 1: {suited:?}");
+    }
+
+    #[test]
+    fn the_other_route_sees_the_board_on_its_side() {
+        let rows = [0b0110, 0b1111, 0b1001, 0b1111];
+        assert_eq!(turned(&turned(&turned(&turned(&rows)))), rows);
+        assert_eq!(turned(&rows), [0b0111, 0b1101, 0b1101, 0b0111]);
+    }
+
+    #[test]
+    fn a_stopped_count_gives_no_number() {
+        assert_eq!(count(&[low_bits(40); 40], Route::Main, &AtomicBool::new(true)), None);
+    }
 }

@@ -8,7 +8,6 @@ mod board;
 mod count;
 mod counter;
 mod engine;
-#[expect(dead_code)]
 mod fewest;
 mod find;
 mod kernel;

@@ -6,7 +6,7 @@ use crate::bits::bits;
 use crate::engine::Engine;
 use crate::plan::Prefixes;
 use crate::problem::{Problem, attacks};
-use crate::{CountError, Route, Sample};
+use crate::{CountError, Route, Sample, fewest};
 
 /// The open squares of all N rows. A placed queen is a row with one.
 type Rows = Vec<u64>;
@@ -73,6 +73,10 @@ fn completions(
     stop: &AtomicBool,
 ) -> Result<Vec<u64>, CountError> {
     CountError::check(stop)?;
+    if fewest::suits(problem) {
+        let count = |board: &Rows| fewest::count(board, route, stop).ok_or(CountError::Stopped);
+        return boards.iter().map(count).collect();
+    }
     let order = row_order(problem.size(), &boards, route);
     let decided: Vec<usize> = (0..problem.size()).filter(|row| !order.contains(row)).collect();
     let place = |board: Rows, &row: &usize| match bits(board[row]).next() {

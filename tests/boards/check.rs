@@ -1,0 +1,74 @@
+use serde_json::json;
+
+use crate::{piped, queens};
+
+const CLASHING: &str = "Q . . .\n. . . Q\n. . Q .\n. . . Q\n";
+
+#[test]
+fn every_conflict_is_named_with_its_line_and_squares() {
+    assert_eq!(
+        piped(CLASHING, "check -").exits(1),
+        "column d: d3, d1\nmajor diagonal: a4, c2, d1\nminor diagonal: d3, c2\n\
+         Not a solution: 4 queens on a board 4 wide, with 3 conflicts.\n"
+    );
+    assert!(piped("a1 b1", "check -").exits(1).starts_with("row 1: a1, b1\n"));
+    assert_eq!(
+        piped(CLASHING, "check - --piece rook --json").json(1)["conflicts"],
+        json!([{ "board": 1, "line": 1, "kind": "column", "squares": ["d3", "d1"] }])
+    );
+}
+
+#[test]
+fn a_partial_board_is_exit_3() {
+    assert!(piped("b4 d5", "check - --size 8").exits(3).contains("2 queens on a board 8 wide"));
+    assert!(piped("b4 d3 a2 c1", "check - --size 5").exits(3).starts_with("A partial board"));
+}
+
+#[test]
+fn the_worst_of_many_boards_decides() {
+    let checked = piped("2 4 1 3\n\n4x4: b4\n1 3 1 4\n2 4 1 3\n", "check -");
+    let lines: Vec<_> = checked.exits(1).lines().collect();
+    assert!(lines[0].starts_with("board 2, line 3: A partial board"), "{lines:?}");
+    assert_eq!(lines[1], "board 3, line 4: column a: a4, a2");
+    assert_eq!(lines.last(), Some(&"4 boards: 2 full solutions, 1 partial, 1 with conflicts."));
+    assert_eq!(piped("2 4 1 3\n4x4: b4\n", "check - --json").json(3)["verdict"], "partial");
+    piped("2 4 1 3\n2 4 1 3\n2 4 1 x\n", "check -").says("line 3").exits(2);
+}
+
+#[test]
+fn boards_are_held_to_an_instance() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("instance.param");
+    std::fs::write(&path, "letting n = 4\nletting init = [[0, 1]]\nletting blocks = [[2, 1]]")
+        .unwrap();
+    let arguments = format!("check - --board {}", path.display());
+    piped("2 4 1 3", &arguments).exits(0);
+    assert!(
+        piped("3 1 4 2", &arguments)
+            .exits(1)
+            .starts_with("blocked square: a3\nmissing piece: b4\n")
+    );
+    piped("1 3 5 2 4", &arguments).is_refused("5 wide");
+    piped("2 4 1 3", "check - --board -").is_refused("standard input cannot be both");
+}
+
+#[test]
+fn drawn_rooks_are_checked_as_rooks_unless_told_otherwise() {
+    piped("R .\n. R\n", "check -").exits(0);
+    piped("R .\n. R\n", "check - --piece queen").exits(1);
+}
+
+#[test]
+fn a_picture_draws_each_conflict() {
+    let drawn = piped(CLASHING, "check - --format svg");
+    let picture = drawn.says("column d: d3, d1").exits(1);
+    assert!(picture.starts_with("<svg ") && picture.ends_with("</svg>\n"));
+    assert_eq!((picture.matches("<polyline").count(), picture.matches("#piece").count()), (3, 4));
+    assert!(picture.contains(r#"points="30,30 150,150 210,210 ""#), "a4, c2, d1");
+}
+
+#[test]
+fn nothing_to_check_is_an_error() {
+    queens("check -").is_refused("standard input holds no board");
+    piped("Just a title\n", "check -").is_refused("holds no board");
+}

@@ -1,0 +1,44 @@
+//! Encodings, and `--board`. The solver's own tests cover the many ways to write a board.
+
+use crate::piped;
+
+#[test]
+fn every_encoding_gives_the_same_board() {
+    let text = "Échiquier\r\n4 · ♛ · ·\r\n3 · · · ♛\r\n2 ♛ · · ·\r\n1 · · ♛ ·\r\n  a b c d\r\n";
+    let mut files = vec![text.replace('♛', "Q").chars().map(|latin| latin as u8).collect()];
+    for text in [text.to_owned(), format!("\u{feff}{text}")] {
+        files.push(text.encode_utf16().flat_map(u16::to_le_bytes).collect());
+        files.push(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
+        files.push(text.into_bytes());
+    }
+    for file in files {
+        let checked = piped(file, "check - --format columns");
+        assert_eq!(checked.says("line 1: passed over `Échiquier`").exits(0), "2 4 1 3\n");
+    }
+}
+
+#[test]
+fn a_bad_file_is_refused_with_its_line() {
+    piped(". Q . .\n. . Q\nQ . . .\n. . Q .\n", "check -").is_refused("standard input: line 2:");
+    piped(*b"\x1f\x8b\x08\x00", "check -").is_refused("not plain text");
+}
+
+#[test]
+fn a_board_file_holds_one_board_of_a_known_size() {
+    assert_eq!(piped("b4", "find 4 --board - --format columns").exits(0), "2 4 1 3\n");
+    piped("b4", "find --board -").is_refused("give N");
+    piped("2 4 1 3", "find 5 --board -").is_refused("4 wide, but the size was given as 5");
+    piped("2 4 1 3\n3 1 4 2\n", "find --board -").is_refused("line 2: a second board");
+}
+
+#[test]
+fn only_the_first_diagonals_are_blocked() {
+    // Two of the ten solutions use a5, and all use the long major diagonal.
+    let instance = "n = 5\nnumdiags = 2\ndiags = [[0, 1], [4, 0]]";
+    let listed = |flags| piped(instance, &format!("list --board - --format columns{flags}"));
+    assert_eq!(listed(" --diagonals 0").exits(0).lines().count(), 10);
+    assert_eq!(listed(" --diagonals 1").exits(0).lines().count(), 8);
+    listed("").exits(1);
+    listed(" --diagonals 3").is_refused("this board lists 2");
+    piped("2 4 1 3", "find --board - --diagonals 1").is_refused("this board lists 0");
+}
