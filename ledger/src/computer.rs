@@ -1,0 +1,144 @@
+//! Who computed a result.
+
+use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
+
+use queens_solver::Kernel;
+use serde::{Deserialize, Serialize};
+
+/// The random id that a computing process draws when it starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct ComputerId(pub u64);
+
+impl fmt::Display for ComputerId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
+impl FromStr for ComputerId {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let id = u64::from_str_radix(text, 16).ok().filter(|_| text.len() == 16);
+        id.map(Self).ok_or("a worker's id is 16 hexadecimal digits, as `queens status` shows it")
+    }
+}
+
+impl TryFrom<String> for ComputerId {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}
+
+impl From<ComputerId> for String {
+    fn from(id: ComputerId) -> Self {
+        id.to_string()
+    }
+}
+
+/// A name that someone else chose, made safe to print: short, on one line, with no control codes.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(from = "String")]
+pub struct Label(Box<str>);
+
+impl Label {
+    /// The most characters that a label keeps.
+    pub const MAX_CHARS: usize = 100;
+
+    /// Spells out the characters that would move a cursor or reorder a line.
+    pub fn new(text: &str) -> Self {
+        let mut safe = String::new();
+        for char in text.chars().take(Self::MAX_CHARS) {
+            if char.is_control()
+                || matches!(char, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+            {
+                safe.extend(char.escape_default());
+            } else {
+                safe.push(char);
+            }
+        }
+        Self(safe.chars().take(Self::MAX_CHARS).collect())
+    }
+
+    /// The safe text.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<String> for Label {
+    fn from(text: String) -> Self {
+        Self::new(&text)
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+/// A process that computes units.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Computer {
+    /// Tells apart two of the same name.
+    pub id: ComputerId,
+    /// For people.
+    pub name: Label,
+    /// The machine.
+    pub host: Label,
+    /// The program's version and commit.
+    pub build: Label,
+    /// The vector back end.
+    pub kernel: Label,
+}
+
+impl Computer {
+    /// This process, under a new random id.
+    pub fn here(name: &str, build: &str, kernel: Kernel) -> Self {
+        Self {
+            id: random_id(),
+            name: Label::new(name),
+            host: Label::new(&host_name()),
+            build: Label::new(build),
+            kernel: Label::new(&kernel.to_string()),
+        }
+    }
+}
+
+/// std seeds its hasher from the operating system, so nodes started together still differ.
+pub(crate) fn random_id() -> ComputerId {
+    use std::hash::{BuildHasher, RandomState};
+    ComputerId(RandomState::new().hash_one(std::process::id()))
+}
+
+/// This machine's name.
+pub fn host_name() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
+}
+
+/// The CPU time that the calling thread has used.
+pub fn thread_cpu_time() -> Duration {
+    let time = rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
+    Duration::try_from(time).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_label_keeps_text_and_spells_out_control_codes() {
+        assert_eq!(Label::new("<b>x</b> \"é\"").as_str(), "<b>x</b> \"é\"");
+        let label = Label::new("a\nunit 1 2\x1b[2J\u{202e}");
+        assert_eq!(label.as_str(), r"a\nunit 1 2\u{1b}[2J\u{202e}");
+        assert_eq!(Label::new(label.as_str()), label);
+        let long: Label = serde_json::from_value("\n".repeat(500).into()).unwrap();
+        assert_eq!(long.as_str(), r"\n".repeat(50));
+    }
+}

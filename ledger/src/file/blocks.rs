@@ -1,0 +1,143 @@
+//! The layer under a ledger's lines: encodings, line ends and checksummed blocks.
+
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
+use sha2::{Digest, Sha256};
+
+use super::{LedgerError, MAGIC, VERSION};
+
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+const CHECK: &str = "check ";
+
+/// Far above any line or block that queens writes. They bound the memory that a wrong file takes.
+const MAX_LINE_BYTES: u64 = 1 << 16;
+const MAX_BLOCK_BYTES: usize = 1 << 26;
+
+/// The line that closes a block with this text.
+pub(super) fn check_line(block: &[u8]) -> String {
+    format!("{CHECK}{}", hex(&Sha256::digest(block)[..8]))
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// A block that matched its checksum.
+#[derive(Default)]
+pub(super) struct Block {
+    text: Vec<u8>,
+    /// Each line's number in the file, where blank lines count too.
+    numbers: Vec<u64>,
+}
+
+impl Block {
+    pub(super) fn lines(&self) -> Result<impl Iterator<Item = (u64, &str)>, LedgerError> {
+        let text = str::from_utf8(&self.text).map_err(|_| LedgerError::Invalid {
+            line: self.numbers[0],
+            problem: "its block is not UTF-8".into(),
+        })?;
+        Ok(self.numbers.iter().copied().zip(text.split_terminator('\n')))
+    }
+}
+
+pub(super) struct Blocks<'a> {
+    input: Box<dyn BufRead + 'a>,
+    line: Vec<u8>,
+    number: u64,
+    started: bool,
+    block: Block,
+    whole: Sha256,
+}
+
+impl<'a> Blocks<'a> {
+    pub(super) fn new(input: impl Read + 'a) -> io::Result<Self> {
+        let mut input = BufReader::new(input);
+        let gzipped = input.fill_buf()?.starts_with(&GZIP_MAGIC);
+        let plain: Box<dyn Read> =
+            if gzipped { Box::new(MultiGzDecoder::new(input)) } else { Box::new(input) };
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(plain);
+        let input = Box::new(BufReader::with_capacity(1 << 16, text));
+        let (line, block, whole) = Default::default();
+        Ok(Self { input, line, number: 0, started: false, block, whole })
+    }
+
+    /// Moves to the next line that is not blank, and trims it. False at the end.
+    fn advance(&mut self) -> io::Result<bool> {
+        loop {
+            self.line.clear();
+            match self.input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut self.line) {
+                Ok(0) => return Ok(false),
+                // A gzip stream that was cut off ends as a plain file would.
+                Err(error) if error.kind() == ErrorKind::UnexpectedEof => return Ok(false),
+                read => read?,
+            };
+            self.number += 1;
+            self.line.truncate(self.line.trim_ascii_end().len());
+            if !self.line.is_empty() {
+                return Ok(true);
+            }
+        }
+    }
+
+    /// The next whole block. `None` at the end, where a torn block may remain.
+    pub(super) fn next(&mut self) -> Result<Option<&Block>, LedgerError> {
+        self.block.text.clear();
+        self.block.numbers.clear();
+        while self.advance()? {
+            if !std::mem::replace(&mut self.started, true) {
+                check_version(&self.line)?;
+            }
+            if self.at_check_line() || self.block.text.len() > MAX_BLOCK_BYTES {
+                return self.close().map(Some);
+            }
+            self.block.text.extend_from_slice(&self.line);
+            self.block.text.push(b'\n');
+            self.block.numbers.push(self.number);
+        }
+        Ok(None)
+    }
+
+    fn at_check_line(&self) -> bool {
+        self.line.starts_with(CHECK.as_bytes()) && self.line.len() >= CHECK.len() + 16
+    }
+
+    fn close(&mut self) -> Result<&Block, LedgerError> {
+        if self.line == check_line(&self.block.text).as_bytes() {
+            for part in [&self.block.text[..], &self.line, b"\n"] {
+                self.whole.update(part);
+            }
+            return Ok(&self.block);
+        }
+        let lines = self.block.numbers.first().copied().unwrap_or(self.number)..=self.number;
+        while self.advance()? {
+            if self.at_check_line() {
+                return Err(LedgerError::Altered { lines, last: false });
+            }
+        }
+        Err(LedgerError::Altered { lines, last: true })
+    }
+
+    /// After the end: the line from which on the file is not a whole block, if there is one.
+    pub(super) fn torn_from(&self) -> Option<u64> {
+        self.block.numbers.first().copied()
+    }
+
+    /// The SHA-256 of the whole blocks, as queens wrote them.
+    pub(super) fn digest(self) -> String {
+        hex(&self.whole.finalize())
+    }
+}
+
+/// Comes before any checksum, because a newer format may compute them differently.
+fn check_version(line: &[u8]) -> Result<(), LedgerError> {
+    if format!("{MAGIC} {VERSION}").as_bytes().starts_with(line) {
+        return Ok(());
+    }
+    let version = str::from_utf8(line).ok().and_then(|line| line.strip_prefix(MAGIC));
+    match version.and_then(|version| version.trim().parse().ok()) {
+        Some(version) if version > VERSION => Err(LedgerError::Newer(version)),
+        _ => Err(LedgerError::NotALedger),
+    }
+}

@@ -1,0 +1,167 @@
+use std::fs;
+use std::io::Write;
+use std::ops::Range;
+use std::path::Path;
+
+use flate2::write::GzEncoder;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use queens_solver::{Kernel, Problem, Route};
+
+use super::blocks::check_line;
+use super::*;
+use crate::{Batch, Entry, Journal, Record};
+
+fn header() -> Header {
+    let plan = Plan::prefix(Problem::empty(8).unwrap(), Some(2)).unwrap();
+    Header { shard: "0/1".parse().ok(), ..Header::new(plan) }
+}
+
+/// A computer and its made-up results: each unit's value is 2^60 plus its id.
+fn entries(slots: Range<u64>) -> [Entry; 2] {
+    let (plan, computer) =
+        (header().plan, Computer::here("a \"b\"\nunit 1 2", "1", Kernel::Portable));
+    let values = plan.units(slots.clone()).map(|unit| (1 << 60) + unit.id).collect();
+    let batch = Batch { plan: plan.fingerprint(), slots, route: Route::Main };
+    let record = Record { batch, values, cpu_micros: 5, computer: computer.id };
+    [Entry::Computer(computer), Entry::Record(record)]
+}
+
+fn total() -> u128 {
+    header().plan.units(0..28).map(|unit| (1 << 60) + u128::from(unit.id)).sum()
+}
+
+fn grow(path: &Path, batches: impl IntoIterator<Item = Range<u64>>) {
+    let (mut file, _) = LedgerFile::open(path, header()).unwrap();
+    batches.into_iter().for_each(|slots| file.append(&entries(slots)).unwrap());
+}
+
+/// A whole ledger of three overlapping batches, each in its own block.
+fn sample() -> String {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("ledger");
+    grow(&path, [0..10, 5..20, 20..28]);
+    fs::read_to_string(path).unwrap()
+}
+
+fn read(bytes: &[u8]) -> Result<(Ledger, Reading), LedgerError> {
+    let mut ledger = None;
+    let reading = Ledger::read_stream(&mut ledger, bytes)?;
+    Ok((ledger.unwrap(), reading))
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut stream = GzEncoder::new(Vec::new(), flate2::Compression::default());
+    stream.write_all(bytes).unwrap();
+    stream.finish().unwrap()
+}
+
+/// Gives every block the checksum of what it now holds.
+fn reseal(text: &str) -> String {
+    let (mut sealed, mut block) = (String::new(), String::new());
+    for line in text.lines() {
+        if line.starts_with("check ") {
+            sealed += &format!("{block}{}\n", check_line(block.as_bytes()));
+            block.clear();
+        } else {
+            block += &format!("{line}\n");
+        }
+    }
+    sealed
+}
+
+#[test]
+fn the_unit_lines_add_up_to_the_total() {
+    let text = sample();
+    let values = text.lines().filter_map(|line| line.strip_prefix("unit ")?.split(' ').nth(1));
+    assert_eq!(values.map(|value| value.parse::<u128>().unwrap()).sum::<u128>(), total());
+    assert!(text.contains(&format!(" 2 {} a8 c7\n", (1u64 << 60) + 2)), "{text}");
+    let (ledger, _) = read(text.as_bytes()).unwrap();
+    assert_eq!((ledger.tally.total(), ledger.computers.len()), (Some(total()), 3));
+}
+
+#[test]
+fn re_encoded_copies_read_the_same() {
+    let text = sample();
+    let (_, original) = read(text.as_bytes()).unwrap();
+    let windows = format!("\u{feff}{}\r\n\r\n", text.replace('\n', "\r\n"));
+    let utf16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for copy in [windows.clone().into(), gzip(windows.as_bytes()), utf16, text.trim().into()] {
+        let (ledger, reading) = read(&copy).unwrap();
+        assert_eq!((ledger.tally.total(), &reading), (Some(total()), &original));
+    }
+}
+
+#[test]
+fn a_file_cut_off_anywhere_keeps_its_whole_blocks_and_has_no_total() {
+    let text = sample();
+    let zipped = gzip(text.as_bytes());
+    let plain_cuts = (0..text.len() - 1).map(|length| &text.as_bytes()[..length]);
+    for cut in plain_cuts.chain((2..zipped.len() - 12).map(|length| &zipped[..length])) {
+        match read(cut) {
+            Ok((ledger, _)) => {
+                let end = ledger.tally.covered().last().map_or(0, |slots| slots.end);
+                assert!([0, 10, 20].contains(&end) && ledger.tally.total().is_none());
+            }
+            Err(error) => assert!(matches!(error, LedgerError::Empty), "{error}"),
+        }
+    }
+}
+
+#[test]
+fn a_resealed_file_must_still_say_what_its_plan_does() {
+    let text = sample();
+    for (from, to) in
+        [("\nrepeat ", "\nunit "), ("a8 c7", "a8 d7"), ("20..28", "20..29"), ("n=8", "n=9")]
+    {
+        let error = read(reseal(&text.replacen(from, to, 1)).as_bytes()).unwrap_err();
+        assert!(matches!(error, LedgerError::Invalid { .. }), "{from}: {error}");
+    }
+}
+
+#[test]
+fn resuming_drops_a_torn_block_and_keeps_a_finished_file_as_it_is() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = sample();
+    let unsynced = text.replace("batch 20..28", "\0\0\0\0");
+    for (name, torn) in
+        [("cut", &text[..text.len() - 30]), ("unsynced", &unsynced), ("x.gz", "queens-l")]
+    {
+        let path = folder.path().join(name);
+        fs::write(&path, torn.replace('\n', "\r\n")).unwrap();
+        let gaps: Vec<_> = LedgerFile::open(&path, header()).unwrap().1.tally.gaps(0..28).collect();
+        assert_eq!(gaps[0], if name == "x.gz" { 0..28 } else { 20..28 });
+        grow(&path, gaps);
+        let finished = fs::read(&path).unwrap();
+        assert_eq!(read(&finished).unwrap().0.tally.total(), Some(total()));
+        grow(&path, []);
+        assert_eq!(fs::read(&path).unwrap(), finished);
+    }
+}
+
+#[test]
+fn resuming_never_overwrites_what_is_not_its_own() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("ledger");
+    let other_shard = reseal(&sample().replace("shard 0/1", "shard 0/2"));
+    for contents in
+        ["my notes\n".into(), other_shard, sample().replace("batch 0..10", "batch 0..11")]
+    {
+        fs::write(&path, &contents).unwrap();
+        assert!(LedgerFile::open(&path, header()).is_err());
+        assert_eq!(fs::read_to_string(&path).unwrap(), contents);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn no_changed_byte_gives_another_total(at: prop::sample::Index, byte: u8) {
+        static SAMPLE: std::sync::LazyLock<String> = std::sync::LazyLock::new(sample);
+        let mut bytes = SAMPLE.clone().into_bytes();
+        *at.get_mut(&mut bytes) = byte;
+        let read = read(&bytes).ok().and_then(|(ledger, _)| ledger.tally.total());
+        prop_assert!(read.is_none_or(|read| read == total()), "seed 1");
+    }
+}

@@ -1,0 +1,119 @@
+//! Writes ledgers.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Write as _;
+use std::io::{self, Write};
+use std::path::Path;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use queens_solver::{Plan, Square};
+use rangemap::RangeSet;
+
+use super::blocks::check_line;
+use super::{Header, Ledger, MAGIC, VERSION};
+use crate::{Computer, ComputerId, Record, replace_file};
+
+/// A cut-off file loses at most this much.
+const BLOCK_BYTES: usize = 1 << 14;
+const FLUSH_BYTES: usize = 1 << 20;
+
+/// Turns records into a ledger's bytes.
+pub(super) struct Encoder {
+    plan: Plan,
+    gzip: bool,
+    named: HashSet<ComputerId>,
+    covered: RangeSet<u64>,
+    text: String,
+    block_start: usize,
+}
+
+impl Encoder {
+    fn new(path: &Path, header: &Header) -> Self {
+        let plan = header.plan.clone();
+        let mut text =
+            format!("{MAGIC} {VERSION}\nplan {plan}\nfingerprint {}\n", plan.fingerprint());
+        text.extend(header.shard.map(|shard| format!("shard {shard}\n")));
+        text.extend(header.recheck.then_some("recheck\n"));
+        text.extend(header.incomplete.then_some("incomplete\n"));
+        let gzip = path.extension().is_some_and(|extension| extension == "gz");
+        let (named, covered) = Default::default();
+        let mut encoder = Self { plan, gzip, named, covered, text, block_start: 0 };
+        encoder.close_block();
+        encoder
+    }
+
+    pub(super) fn push(&mut self, record: &Record, computers: &HashMap<ComputerId, Computer>) {
+        let Record { batch, values, cpu_micros, computer } = record;
+        if let Some(details) = computers.get(computer).filter(|_| self.named.insert(*computer)) {
+            let _ = writeln!(self.text, "computer {}", serde_json::json!(details));
+        }
+        let _ =
+            writeln!(self.text, "batch {:?} {} {computer} {cpu_micros}", batch.slots, batch.route);
+        for (unit, value) in self.plan.units(batch.slots.clone()).zip(values) {
+            let (keyword, squares) =
+                (keyword(&self.covered, unit.slot), squares(&self.plan, unit.id));
+            let _ = writeln!(self.text, "{keyword} {} {value}{squares}", unit.id);
+        }
+        self.covered.insert(batch.slots.clone());
+        if self.text.len() - self.block_start >= BLOCK_BYTES {
+            self.close_block();
+        }
+    }
+
+    fn close_block(&mut self) {
+        if self.block_start < self.text.len() {
+            let line = check_line(&self.text.as_bytes()[self.block_start..]);
+            let _ = writeln!(self.text, "{line}");
+            self.block_start = self.text.len();
+        }
+    }
+
+    /// The whole blocks since the last call. Gzip streams can be joined, so these can be appended.
+    pub(super) fn take(&mut self) -> io::Result<Vec<u8>> {
+        self.close_block();
+        self.block_start = 0;
+        let bytes = std::mem::take(&mut self.text).into_bytes();
+        if !self.gzip || bytes.is_empty() {
+            return Ok(bytes);
+        }
+        let mut stream = GzEncoder::new(Vec::new(), Compression::fast());
+        stream.write_all(&bytes)?;
+        stream.finish()
+    }
+}
+
+/// A unit is on one `unit` line of a file, so that adding up those lines gives the total.
+pub(super) fn keyword(covered: &RangeSet<u64>, slot: u64) -> &'static str {
+    if covered.contains(&slot) { "repeat" } else { "unit" }
+}
+
+/// The end of a unit's line: for a prefix, its squares, each after a space.
+pub(super) fn squares(plan: &Plan, id: u64) -> String {
+    let size = plan.problem().size();
+    let name = |(row, column)| format!(" {}", Square::new(row, column).name(size));
+    plan.queens(id).into_iter().map(name).collect()
+}
+
+impl Ledger {
+    /// Writes the file whole or not at all, gzipped if its name ends in `.gz`.
+    pub fn write(&self, path: &Path, incomplete: bool) -> io::Result<()> {
+        let header = Header { incomplete, ..Header::new(self.tally.plan().clone()) };
+        self.write_with(path, &header).map(drop)
+    }
+
+    /// Also gives the encoder that can continue the file.
+    pub(super) fn write_with(&self, path: &Path, header: &Header) -> io::Result<Encoder> {
+        let mut encoder = Encoder::new(path, header);
+        replace_file(path, 0o666, |file| {
+            for record in self.tally.records() {
+                encoder.push(&record, &self.computers);
+                if encoder.block_start >= FLUSH_BYTES {
+                    file.write_all(&encoder.take()?)?;
+                }
+            }
+            file.write_all(&encoder.take()?)
+        })?;
+        Ok(encoder)
+    }
+}

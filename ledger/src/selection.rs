@@ -1,0 +1,158 @@
+//! Two ways to pick some of a plan's slots: a shard, and a random share.
+
+use std::fmt;
+use std::ops::Range;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+/// One of several equal stretches of a plan's slots.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shard {
+    index: u32,
+    count: u32,
+}
+
+impl Shard {
+    /// The slots of this shard, in a plan of `slots`.
+    pub fn slots(self, slots: u64) -> Range<u64> {
+        let bound =
+            |index: u32| (u128::from(slots) * u128::from(index) / u128::from(self.count)) as u64;
+        bound(self.index)..bound(self.index + 1)
+    }
+
+    /// K, the number of shards.
+    pub fn count(self) -> u32 {
+        self.count
+    }
+
+    /// The index of the shard of the same K that holds `slot`, in a plan of `slots`.
+    pub fn index_holding(self, slot: u64, slots: u64) -> u32 {
+        ((u128::from(slot + 1) * u128::from(self.count) - 1) / u128::from(slots)) as u32
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parts = text.split_once('/');
+        match parts.and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?))) {
+            Some((index, count)) if index < count => Ok(Self { index, count }),
+            Some(_) => Err("shards count from 0, so I must be below K: 0/4 to 3/4, say"),
+            None => Err("a shard is written I/K, such as 0/64"),
+        }
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
+}
+
+/// A share between none and all, in parts per billion.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Share(u32);
+
+impl Share {
+    const WHOLE: u32 = 1_000_000_000;
+
+    /// Nothing.
+    pub const NONE: Self = Self(0);
+
+    /// The least share that is at least `fraction`.
+    pub fn of(fraction: f64) -> Self {
+        // The small deduction keeps 7% from becoming 7.0000001% through binary rounding.
+        Self((fraction.clamp(0.0, 1.0) * f64::from(Self::WHOLE) - 1e-6).ceil() as u32)
+    }
+
+    /// The share as a number from 0 to 100.
+    pub fn percent(self) -> f64 {
+        f64::from(self.0) / f64::from(Self::WHOLE / 100)
+    }
+
+    /// The runs of `slots` that fall in this share. Each slot's lot depends on it and the seed
+    /// alone, and a larger share keeps the slots of a smaller one.
+    pub fn pick(self, seed: u64, slots: Range<u64>) -> impl Iterator<Item = Range<u64>> {
+        let offset = mix(seed);
+        let picked = move |slot: &u64| mix(slot ^ offset) % u64::from(Self::WHOLE) < self.0.into();
+        let mut slots = if self == Self::NONE { 0..0 } else { slots };
+        std::iter::from_fn(move || {
+            let start = slots.find(picked)?;
+            Some(start..slots.find(|slot| !picked(slot)).unwrap_or(slots.end))
+        })
+    }
+}
+
+/// The output function of SplitMix64 (Steele, Lea and Flood).
+fn mix(value: u64) -> u64 {
+    let value = value.wrapping_add(0x9E37_79B9_7F4A_7C15);
+    let value = (value ^ value >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let value = (value ^ value >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    value ^ value >> 31
+}
+
+impl FromStr for Share {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        // A bare number could be a fraction or a percentage, unless it is 0.
+        let percent = match text.strip_suffix('%') {
+            Some(percent) => percent.trim().parse().ok(),
+            None => text.parse().ok().filter(|&number: &f64| number == 0.0),
+        };
+        match percent {
+            Some(percent) if (0.0..=100.0).contains(&percent) => Ok(Self::of(percent / 100.0)),
+            _ => Err("give 0, or a percentage up to 100% with its sign, such as 1% or 0.5%"),
+        }
+    }
+}
+
+impl fmt::Display for Share {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}%", self.percent())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shards_tile_the_slots() {
+        for (slots, count) in [(0, 3), (5, 8), (1000, 64), (77, 1)] {
+            let mut next = 0;
+            for index in 0..count {
+                let shard = Shard { index, count };
+                let range = shard.slots(slots);
+                assert_eq!(range.start, next);
+                assert!(range.clone().all(|slot| shard.index_holding(slot, slots) == index));
+                next = range.end;
+            }
+            assert_eq!(next, slots);
+        }
+    }
+
+    #[test]
+    fn a_share_picks_that_share_wherever_the_range_is_cut() {
+        let picked = |share: &str, seed, slots| -> Vec<u64> {
+            share.parse::<Share>().unwrap().pick(seed, slots).flatten().collect()
+        };
+        let some = picked("7%", 1, 0..100_000);
+        assert!(some.len().abs_diff(7000) < 300, "{}", some.len());
+        assert_eq!([picked("7%", 1, 0..333), picked("7%", 1, 333..100_000)].concat(), some);
+        assert!(picked("1%", 1, 0..100_000).iter().all(|slot| some.binary_search(slot).is_ok()));
+        assert_ne!(picked("7%", 2, 0..100_000), some);
+        assert_eq!(picked("100%", 1, 5..9), [5, 6, 7, 8]);
+        assert_eq!(picked("0", 1, 0..1000), [0; 0]);
+    }
+
+    #[test]
+    fn a_share_reads_only_what_is_unambiguous() {
+        assert_eq!("7%".parse::<Share>().unwrap().to_string(), "7%");
+        for text in ["1", "0.5", "101%", "-1%", "NaN%", "%"] {
+            assert!(text.parse::<Share>().is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,350 @@
+//! Folds a plan's records into its coverage, its disagreements and its total.
+
+mod estimate;
+mod pages;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+use std::time::Duration;
+
+pub use estimate::Estimate;
+use pages::{Pages, Piece};
+use queens_solver::{Plan, Route, Unit};
+use rangemap::RangeSet;
+
+use crate::{Batch, ComputerId, Malformed, Record};
+
+/// Fewer units than this say too little about their spread.
+const FEWEST_FOR_ESTIMATE: u64 = 30;
+
+/// What one computer found for one unit by one route.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Vote {
+    /// Who.
+    pub computer: ComputerId,
+    /// How.
+    pub route: Route,
+    /// What.
+    pub value: u64,
+}
+
+/// How much was computed, repeats included.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Effort {
+    /// The number of values.
+    pub units: u64,
+    /// Their CPU time.
+    pub cpu: Duration,
+}
+
+impl std::ops::AddAssign for Effort {
+    fn add_assign(&mut self, other: Self) {
+        self.units += other.units;
+        self.cpu = self.cpu.saturating_add(other.cpu);
+    }
+}
+
+impl std::iter::Sum for Effort {
+    fn sum<I: Iterator<Item = Self>>(efforts: I) -> Self {
+        let mut sum = Self::default();
+        efforts.for_each(|effort| sum += effort);
+        sum
+    }
+}
+
+/// What a record brought, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Added {
+    /// The same computer had said all of it before.
+    Nothing,
+    /// Another opinion on slots that were covered.
+    Votes,
+    /// Slots that were not covered.
+    Coverage,
+}
+
+/// All that is known of one plan. A unit counts once, however often it arrives: a repeat is
+/// compared, never added.
+#[derive(Debug)]
+pub struct Tally {
+    plan: Plan,
+    pages: Pages,
+    computers: Vec<(ComputerId, Effort)>,
+    computer_index: HashMap<ComputerId, usize>,
+    effort: Effort,
+    covered: RangeSet<u64>,
+    covered_slots: u64,
+    units: u64,
+    units_twice: u64,
+    sum: u128,
+    squares: f64,
+    disputed: BTreeSet<u64>,
+}
+
+impl Tally {
+    /// A tally with no records.
+    pub fn new(plan: Plan) -> Self {
+        Self {
+            plan,
+            pages: Pages::default(),
+            computers: Vec::new(),
+            computer_index: HashMap::new(),
+            effort: Effort::default(),
+            covered: RangeSet::new(),
+            covered_slots: 0,
+            units: 0,
+            units_twice: 0,
+            sum: 0,
+            squares: 0.0,
+            disputed: BTreeSet::new(),
+        }
+    }
+
+    /// Folds a record in. A malformed one changes nothing.
+    pub fn add(&mut self, record: &Record) -> Result<Added, Malformed> {
+        Ok(self.add_units(record, &record.units(&self.plan)?))
+    }
+
+    /// Folds in a record whose units the caller has from [`Record::units`].
+    pub(crate) fn add_units(&mut self, record: &Record, units: &[Unit]) -> Added {
+        let Batch { slots, route, .. } = record.batch.clone();
+        let computer = *self.computer_index.entry(record.computer).or_insert_with(|| {
+            self.computers.push((record.computer, Effort::default()));
+            self.computers.len() - 1
+        });
+        let cpu_until = |count: usize| {
+            (u128::from(record.cpu_micros) * count as u128 / units.len().max(1) as u128) as u64
+        };
+        let (mut added, mut first) = (Added::Nothing, 0);
+        for slots in Pages::cut(slots) {
+            let end = units.partition_point(|unit| unit.slot < slots.end);
+            let piece =
+                Piece { slots, route, computer, cpu_micros: cpu_until(end) - cpu_until(first) };
+            added =
+                added.max(self.add_piece(&piece, &units[first..end], &record.values[first..end]));
+            first = end;
+        }
+        added
+    }
+
+    fn add_piece(&mut self, piece: &Piece, units: &[Unit], values: &[u64]) -> Added {
+        let new_slots: u64 = self.gaps(piece.slots.clone()).map(|gap| gap.end - gap.start).sum();
+        let all_new = new_slots == piece.slots.end - piece.slots.start;
+        let earlier = if all_new { Vec::new() } else { self.votes_in(piece.slots.clone()) };
+        let mut added = if new_slots > 0 { Added::Coverage } else { Added::Nothing };
+        for (unit, &value) in units.iter().zip(values) {
+            let vote =
+                Vote { computer: self.computers[piece.computer].0, route: piece.route, value };
+            let from = earlier.partition_point(|(slot, _)| *slot < unit.slot);
+            let to = earlier.partition_point(|(slot, _)| *slot <= unit.slot);
+            if self.count_vote(unit.slot, vote, &earlier[from..to]) {
+                added = added.max(Added::Votes);
+            }
+        }
+        if added != Added::Nothing {
+            self.pages.push(piece, values);
+            self.covered.insert(piece.slots.clone());
+            self.covered_slots += new_slots;
+            let effort =
+                Effort { units: units.len() as u64, cpu: Duration::from_micros(piece.cpu_micros) };
+            self.computers[piece.computer].1 += effort;
+            self.effort += effort;
+        }
+        added
+    }
+
+    /// Whether the vote is new.
+    fn count_vote(&mut self, slot: u64, vote: Vote, earlier: &[(u64, Vote)]) -> bool {
+        let Some(&(_, first)) = earlier.first() else {
+            self.units += 1;
+            self.sum += u128::from(vote.value);
+            self.squares += (vote.value as f64).powi(2);
+            return true;
+        };
+        if earlier.iter().any(|&(_, other)| other == vote) {
+            return false;
+        }
+        if earlier.iter().all(|&(_, other)| other == first) {
+            self.units_twice += 1;
+        }
+        if vote.value != first.value {
+            self.disputed.insert(slot);
+        }
+        true
+    }
+
+    /// Each vote on these slots, by slot and then as they came.
+    fn votes_in(&self, slots: Range<u64>) -> Vec<(u64, Vote)> {
+        let mut votes = Vec::new();
+        for (piece, values) in self.pages.overlapping(slots.clone()) {
+            let (computer, route) = (self.computers[piece.computer].0, piece.route);
+            let units = self.plan.units(piece.slots.start..piece.slots.end.min(slots.end));
+            let wanted = units.zip(values).filter(|(unit, _)| unit.slot >= slots.start);
+            votes.extend(wanted.map(|(unit, value)| (unit.slot, Vote { computer, route, value })));
+        }
+        votes.sort_by_key(|&(slot, _)| slot);
+        votes
+    }
+
+    /// Forgets what these computers said, as if their records had never come. False if they had
+    /// said nothing.
+    pub fn void(&mut self, voided: &[ComputerId]) -> bool {
+        if voided.iter().all(|computer| !self.computer_index.contains_key(computer)) {
+            return false;
+        }
+        let Self { plan, pages, computers, .. } =
+            std::mem::replace(self, Self::new(self.plan.clone()));
+        let kept: Vec<bool> = computers.iter().map(|(id, _)| !voided.contains(id)).collect();
+        pages.drain(|piece, values| {
+            if kept[piece.computer] {
+                let units: Vec<Unit> = plan.units(piece.slots.clone()).collect();
+                self.add_units(&record_of(&plan, &computers, piece, values), &units);
+            }
+        });
+        true
+    }
+
+    /// The plan whose records these are.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// The plan's total, once every slot is covered and no unit is disputed.
+    pub fn total(&self) -> Option<u128> {
+        (self.covered_slots == self.plan.slots() && self.disputed.is_empty()).then_some(self.sum)
+    }
+
+    /// The sum of the units with these ids, once all are there and none is disputed.
+    pub fn total_of(&self, ids: Range<u64>) -> Option<u128> {
+        let mut sum = 0;
+        for slots in Pages::cut(0..self.plan.slots()) {
+            let mut wanted =
+                self.plan.units(slots.clone()).filter(|unit| ids.contains(&unit.id)).peekable();
+            let votes = if wanted.peek().is_some() { self.votes_in(slots) } else { continue };
+            for unit in wanted {
+                let found = votes.binary_search_by_key(&unit.slot, |&(slot, _)| slot).ok();
+                let found = found.filter(|_| !self.disputed.contains(&unit.slot))?;
+                sum += u128::from(votes[found].1.value);
+            }
+        }
+        Some(sum)
+    }
+
+    /// The sum of the units so far, with the first value of any disputed one.
+    pub fn sum(&self) -> u128 {
+        self.sum
+    }
+
+    /// The likely total. Any stretch of slots is a fair sample, and so is what is covered.
+    pub fn estimate(&self) -> Option<Estimate> {
+        let (slots, drawn) = (self.plan.slots(), self.covered_slots);
+        (self.units >= FEWEST_FOR_ESTIMATE)
+            .then(|| Estimate::of_sum(slots, drawn, drawn, self.sum as f64, self.squares))
+    }
+
+    /// The slots that have a record.
+    pub fn covered(&self) -> &RangeSet<u64> {
+        &self.covered
+    }
+
+    /// How many they are.
+    pub fn covered_slots(&self) -> u64 {
+        self.covered_slots
+    }
+
+    /// The parts of `slots` that have none.
+    pub fn gaps(&self, slots: Range<u64>) -> impl Iterator<Item = Range<u64>> {
+        self.covered.gaps(&slots).collect::<Vec<_>>().into_iter()
+    }
+
+    /// The number of units that have a value.
+    pub fn units(&self) -> u64 {
+        self.units
+    }
+
+    /// The number of units with a second opinion: from another computer, or by the other route.
+    pub fn units_twice(&self) -> u64 {
+        self.units_twice
+    }
+
+    /// The slots whose votes differ.
+    pub fn disputed(&self) -> &BTreeSet<u64> {
+        &self.disputed
+    }
+
+    /// The distinct votes on a slot, as they came.
+    pub fn votes(&self, slot: u64) -> Vec<Vote> {
+        let mut distinct = Vec::new();
+        for (_, vote) in self.votes_in(slot..slot + 1) {
+            if !distinct.contains(&vote) {
+                distinct.push(vote);
+            }
+        }
+        distinct
+    }
+
+    /// The parts of `slots` that have a record by the main route only, each with its computer.
+    pub fn unchecked(&self, slots: Range<u64>) -> Vec<(Range<u64>, ComputerId)> {
+        let pieces = self.pages.overlapping(slots.clone()).map(|(piece, _)| piece);
+        let (other, main): (Vec<_>, Vec<_>) = pieces.partition(|piece| piece.route == Route::Other);
+        let mut settled: RangeSet<u64> = other.into_iter().map(|piece| piece.slots).collect();
+        let mut unchecked = Vec::new();
+        for piece in main {
+            let part = piece.slots.start.max(slots.start)..piece.slots.end.min(slots.end);
+            unchecked
+                .extend(settled.gaps(&part).map(|gap| (gap, self.computers[piece.computer].0)));
+            settled.insert(part);
+        }
+        unchecked
+    }
+
+    /// All that was computed.
+    pub fn effort(&self) -> Effort {
+        self.effort
+    }
+
+    /// What one computer gave.
+    pub fn effort_of(&self, computer: ComputerId) -> Effort {
+        self.computer_index
+            .get(&computer)
+            .map_or(Effort::default(), |&index| self.computers[index].1)
+    }
+
+    /// Records that rebuild this tally.
+    pub fn records(&self) -> impl Iterator<Item = Record> {
+        self.records_in(0..self.plan.slots())
+    }
+
+    /// The same from slot `from` on, until there are about `size` records and values together.
+    /// If there are more, also gives the `from` that continues.
+    pub fn records_from(&self, from: u64, size: usize) -> (Vec<Record>, Option<u64>) {
+        let (mut records, mut taken) = (Vec::<Record>::new(), 0);
+        for record in self.records_in(from..self.plan.slots()) {
+            let page = Pages::start_of(record.batch.slots.start);
+            if taken >= size && records.last().is_some_and(|last| last.batch.slots.start < page) {
+                return (records, Some(page));
+            }
+            taken += 1 + record.values.len();
+            records.push(record);
+        }
+        (records, None)
+    }
+
+    fn records_in(&self, slots: Range<u64>) -> impl Iterator<Item = Record> {
+        let pieces = self.pages.overlapping(slots);
+        pieces.map(|(piece, values)| record_of(&self.plan, &self.computers, piece, values))
+    }
+}
+
+fn record_of(
+    plan: &Plan,
+    computers: &[(ComputerId, Effort)],
+    piece: Piece,
+    values: impl Iterator<Item = u64>,
+) -> Record {
+    let batch = Batch { plan: plan.fingerprint(), slots: piece.slots, route: piece.route };
+    let (cpu_micros, computer) = (piece.cpu_micros, computers[piece.computer].0);
+    Record { batch, values: values.collect(), cpu_micros, computer }
+}

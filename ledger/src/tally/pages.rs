@@ -1,0 +1,107 @@
+//! Every counted value, packed in memory at some eight bytes a unit, and found again by slot.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use queens_solver::Route;
+
+use crate::record::{slots_and_route, span_and_route};
+use crate::varint;
+
+/// Finding a slot's value means listing the units before it in its page, so pages are small.
+const PAGE_SLOTS: u64 = 128;
+
+/// The part of a record that lies in one page.
+#[derive(Clone, Debug)]
+pub(super) struct Piece {
+    pub(super) slots: Range<u64>,
+    pub(super) route: Route,
+    /// An index into the tally's computers.
+    pub(super) computer: usize,
+    pub(super) cpu_micros: u64,
+}
+
+/// A piece's values.
+#[derive(Clone)]
+pub(super) struct Values<'a>(&'a [u8]);
+
+impl Iterator for Values<'_> {
+    type Item = u64;
+
+    fn next(&mut self) -> Option<u64> {
+        varint::take(&mut self.0)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Pages {
+    pages: BTreeMap<u64, Vec<u8>>,
+    scratch: [Vec<u8>; 2],
+}
+
+impl Pages {
+    /// Cuts `slots` at the page boundaries.
+    pub(super) fn cut(slots: Range<u64>) -> impl Iterator<Item = Range<u64>> {
+        page_numbers(&slots).map(move |page| {
+            slots.start.max(page * PAGE_SLOTS)..slots.end.min((page + 1) * PAGE_SLOTS)
+        })
+    }
+
+    /// The first slot of the page that holds `slot`.
+    pub(super) fn start_of(slot: u64) -> u64 {
+        slot - slot % PAGE_SLOTS
+    }
+
+    pub(super) fn push(&mut self, piece: &Piece, values: &[u64]) {
+        let [head, body] = &mut self.scratch;
+        head.clear();
+        body.clear();
+        values.iter().for_each(|&value| varint::put(body, value));
+        let fields = [
+            piece.slots.start % PAGE_SLOTS,
+            span_and_route(&piece.slots, piece.route),
+            piece.computer as u64,
+            piece.cpu_micros,
+            body.len() as u64,
+        ];
+        fields.into_iter().for_each(|field| varint::put(head, field));
+        let page = self.pages.entry(piece.slots.start / PAGE_SLOTS).or_default();
+        // Doubling would leave a third of all memory unused.
+        page.reserve_exact(head.len() + body.len());
+        page.extend_from_slice(head);
+        page.extend_from_slice(body);
+    }
+
+    /// The pieces that overlap `slots`: by page, and within a page as they came.
+    pub(super) fn overlapping(
+        &self,
+        slots: Range<u64>,
+    ) -> impl Iterator<Item = (Piece, Values<'_>)> {
+        let pages = self.pages.range(page_numbers(&slots));
+        pages.flat_map(|(&page, bytes)| pieces(page, bytes)).filter(move |(piece, _)| {
+            piece.slots.start < slots.end && slots.start < piece.slots.end
+        })
+    }
+
+    /// Visits every piece, and frees each page once it is through.
+    pub(super) fn drain(self, mut visit: impl FnMut(Piece, Values<'_>)) {
+        for (page, bytes) in self.pages {
+            pieces(page, &bytes).for_each(|(piece, values)| visit(piece, values));
+        }
+    }
+}
+
+fn page_numbers(slots: &Range<u64>) -> Range<u64> {
+    let first = slots.start / PAGE_SLOTS;
+    first..slots.end.div_ceil(PAGE_SLOTS).max(first)
+}
+
+fn pieces(page: u64, mut bytes: &[u8]) -> impl Iterator<Item = (Piece, Values<'_>)> {
+    std::iter::from_fn(move || {
+        let mut field = || varint::take(&mut bytes);
+        let (slots, route) = slots_and_route(page * PAGE_SLOTS + field()?, field()?)?;
+        let piece = Piece { slots, route, computer: field()? as usize, cpu_micros: field()? };
+        let length = field()? as usize;
+        Some((piece, Values(bytes.split_off(..length)?)))
+    })
+}
