@@ -1,0 +1,162 @@
+//! The access file: all that a node needs to find the coordinator, trust it and be admitted.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use encoding_rs_io::DecodeReaderBytes;
+use queens_ledger::{replace_file, text_form};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use tokio_rustls::TlsConnector;
+use tokio_rustls::rustls::version::TLS13;
+use tokio_rustls::rustls::{self, ClientConfig};
+
+use crate::Address;
+use crate::keys::{Der, Identity, provider};
+
+pub(crate) const FORMAT: u32 = 1;
+const MAX_FILE_BYTES: u64 = 1 << 16;
+
+/// What a peer may do. The coordinator knows it from the certificate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// Computes, and reads status and results.
+    Worker,
+    /// Also submits, cancels, resumes and discards.
+    Admin,
+}
+
+impl Role {
+    /// The name of this role's access file in a state directory.
+    pub fn file_name(self) -> &'static str {
+        match self {
+            Self::Worker => "worker.access",
+            Self::Admin => "admin.access",
+        }
+    }
+}
+
+/// Why an access file, or the coordinator's keys, cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum AccessError {
+    /// There is none yet.
+    #[error(
+        "there is no access file at {}: start `queens coordinator`, which writes one, \
+         or give a copy of it with --access",
+        .0.display()
+    )]
+    Missing(PathBuf),
+    /// The system refused.
+    #[error("cannot use {}: {cause}", .path.display())]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// It is some other file, or damaged.
+    #[error("{} is not a whole access file ({cause}): copy it again from the coordinator", .path.display())]
+    Malformed {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong.
+        cause: String,
+    },
+    /// A later release wrote it.
+    #[error("{} has format {format}, which is newer than this queens reads: upgrade queens", .path.display())]
+    Newer {
+        /// The file.
+        path: PathBuf,
+        /// Its format version.
+        format: u32,
+    },
+}
+
+/// The contents of an access file, which is this as JSON.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Access {
+    pub(crate) format: u32,
+    /// Where the coordinator said that it listens.
+    #[serde(with = "text_form")]
+    pub address: Address,
+    /// For people to read.
+    pub(crate) role: Role,
+    pub(crate) authority: Der,
+    #[serde(flatten)]
+    pub(crate) identity: Identity,
+}
+
+impl Access {
+    /// Reads the file, whatever its permissions, line ends or byte-order mark.
+    pub fn read(path: &Path) -> Result<Self, AccessError> {
+        Self::parse(&read_text(path)?, path)
+    }
+
+    /// Reads a file's text. `path` is for messages.
+    pub fn parse(text: &str, path: &Path) -> Result<Self, AccessError> {
+        let access: Self = parse_json(text, path)?;
+        access.connector().map_err(|error| malformed(path, error))?;
+        Ok(access)
+    }
+
+    /// The file's text, on one line.
+    pub fn to_line(&self) -> String {
+        serde_json::json!(self).to_string()
+    }
+
+    /// Writes the file, for its owner's eyes only.
+    pub fn write(&self, path: &Path) -> Result<(), AccessError> {
+        write_secret(self, path)
+    }
+
+    pub(crate) fn connector(&self) -> Result<TlsConnector, rustls::Error> {
+        let (chain, key) = self.identity.for_rustls();
+        let config = ClientConfig::builder_with_provider(provider())
+            .with_protocol_versions(&[&TLS13])?
+            .with_root_certificates(self.authority.as_root()?)
+            .with_client_auth_cert(chain, key)?;
+        Ok(Arc::new(config).into())
+    }
+}
+
+impl fmt::Debug for Access {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} access to {}", self.role, self.address)
+    }
+}
+
+pub(crate) fn malformed(path: &Path, cause: impl fmt::Display) -> AccessError {
+    AccessError::Malformed { path: path.into(), cause: cause.to_string() }
+}
+
+pub(crate) fn read_text(path: &Path) -> Result<String, AccessError> {
+    let mut bytes = Vec::new();
+    let decoded = File::open(path).map(|file| DecodeReaderBytes::new(file.take(MAX_FILE_BYTES)));
+    match decoded.and_then(|mut file| file.read_to_end(&mut bytes)) {
+        Ok(_) => Ok(String::from_utf8_lossy(&bytes).into_owned()),
+        Err(error) if error.kind() == ErrorKind::NotFound => Err(AccessError::Missing(path.into())),
+        Err(cause) => Err(AccessError::Io { path: path.into(), cause }),
+    }
+}
+
+pub(crate) fn parse_json<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T, AccessError> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format: u32,
+    }
+    match serde_json::from_str(text) {
+        Ok(Versioned { format }) if format > FORMAT => {
+            Err(AccessError::Newer { path: path.into(), format })
+        }
+        _ => serde_json::from_str(text).map_err(|error| malformed(path, error)),
+    }
+}
+
+pub(crate) fn write_secret(contents: &impl Serialize, path: &Path) -> Result<(), AccessError> {
+    replace_file(path, 0o600, |file| writeln!(file, "{}", serde_json::to_string_pretty(contents)?))
+        .map_err(|cause| AccessError::Io { path: path.into(), cause })
+}

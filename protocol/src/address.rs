@@ -1,0 +1,44 @@
+//! Where a coordinator is.
+
+use std::fmt;
+use std::net::SocketAddr;
+use std::str::FromStr;
+
+/// A host's name or address, and a port. The name is resolved at each connection.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Address(String);
+
+impl Address {
+    /// The text, as a resolver takes it.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<SocketAddr> for Address {
+    fn from(address: SocketAddr) -> Self {
+        Self(address.to_string())
+    }
+}
+
+impl FromStr for Address {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let is_host = |host: &str| {
+            !host.is_empty()
+                && host.chars().all(|char| char.is_alphanumeric() || "-._".contains(char))
+        };
+        let named = |(host, port): (&str, &str)| is_host(host) && port.parse::<u16>().is_ok();
+        if text.parse::<SocketAddr>().is_ok() || text.split_once(':').is_some_and(named) {
+            return Ok(Self(text.into()));
+        }
+        Err("an address is HOST:PORT, such as node1:7878, 10.0.0.5:7878 or [::1]:7878")
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}

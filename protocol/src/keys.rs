@@ -1,0 +1,175 @@
+//! A cluster's certificates, which its coordinator makes on its first start.
+//!
+//! An authority signs three identities and its own key is then thrown away, so nothing more can
+//! ever be signed. No certificate expires, so no clock matters.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use rcgen::{
+    BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair,
+};
+use serde::{Deserialize, Serialize};
+use tokio::net::TcpStream;
+use tokio_rustls::TlsAcceptor;
+use tokio_rustls::rustls::crypto::{CryptoProvider, ring};
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use tokio_rustls::rustls::server::WebPkiClientVerifier;
+use tokio_rustls::rustls::version::TLS13;
+use tokio_rustls::rustls::{self, RootCertStore, ServerConfig};
+
+use crate::access::{FORMAT, malformed, parse_json, read_text, write_secret};
+use crate::{Access, AccessError, Address, Connection, Role, WireError};
+
+/// The name in every coordinator's certificate, so that tunnels and new addresses work.
+pub(crate) const TLS_NAME: &str = "coordinator.queens.invalid";
+
+#[allow(
+    deprecated,
+    reason = "ring lacks post-quantum algorithms, but builds with a C compiler alone"
+)]
+pub(crate) fn provider() -> Arc<CryptoProvider> {
+    Arc::new(ring::default_provider())
+}
+
+/// A certificate or a key. Files hold it in base64.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub(crate) struct Der(Vec<u8>);
+
+impl Der {
+    pub(crate) fn as_root(&self) -> Result<RootCertStore, rustls::Error> {
+        let mut roots = RootCertStore::empty();
+        roots.add(self.0.as_slice().into())?;
+        Ok(roots)
+    }
+}
+
+impl TryFrom<String> for Der {
+    type Error = base64::DecodeError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        BASE64_STANDARD.decode(text).map(Self)
+    }
+}
+
+impl From<Der> for String {
+    fn from(der: Der) -> Self {
+        BASE64_STANDARD.encode(der.0)
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Identity {
+    certificate: Der,
+    key: Der,
+}
+
+impl Identity {
+    fn issue(
+        name: &str,
+        purpose: ExtendedKeyUsagePurpose,
+        issuer: &Issuer<'_, KeyPair>,
+    ) -> Result<Self, rcgen::Error> {
+        let mut params = CertificateParams::new([name.to_owned()])?;
+        params.distinguished_name.push(DnType::CommonName, name);
+        params.extended_key_usages = vec![purpose];
+        let key = KeyPair::generate()?;
+        let certificate = Der(params.signed_by(&key, issuer)?.der().to_vec());
+        Ok(Self { certificate, key: Der(key.serialize_der()) })
+    }
+
+    pub(crate) fn for_rustls(&self) -> (Vec<CertificateDer<'static>>, PrivateKeyDer<'static>) {
+        (vec![self.certificate.0.clone().into()], PrivateKeyDer::Pkcs8(self.key.0.clone().into()))
+    }
+}
+
+/// Everything that identifies a cluster.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Keys {
+    format: u32,
+    authority: Der,
+    coordinator: Identity,
+    worker: Identity,
+    admin: Identity,
+}
+
+impl Keys {
+    /// A new cluster's keys.
+    pub fn generate() -> Result<Self, rcgen::Error> {
+        use ExtendedKeyUsagePurpose::{ClientAuth, ServerAuth};
+        let mut params = CertificateParams::default();
+        params.distinguished_name.push(DnType::CommonName, "queens cluster");
+        params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
+        let key = KeyPair::generate()?;
+        let authority = Der(params.self_signed(&key)?.der().to_vec());
+        let issuer = Issuer::new(params, key);
+        Ok(Self {
+            format: FORMAT,
+            authority,
+            coordinator: Identity::issue(TLS_NAME, ServerAuth, &issuer)?,
+            worker: Identity::issue("worker.queens.invalid", ClientAuth, &issuer)?,
+            admin: Identity::issue("admin.queens.invalid", ClientAuth, &issuer)?,
+        })
+    }
+
+    /// Reads the keys at `path`, or makes and writes new ones if there are none.
+    pub fn read_or_generate(path: &Path) -> Result<Self, AccessError> {
+        match read_text(path) {
+            Err(AccessError::Missing(_)) => {
+                let keys = Self::generate().map_err(|error| malformed(path, error))?;
+                write_secret(&keys, path).map(|()| keys)
+            }
+            text => parse_json(&text?, path),
+        }
+    }
+
+    /// The access file for a role, to a coordinator at `address`.
+    pub fn access(&self, role: Role, address: Address) -> Access {
+        let identity = match role {
+            Role::Worker => self.worker.clone(),
+            Role::Admin => self.admin.clone(),
+        };
+        Access { format: FORMAT, address, role, authority: self.authority.clone(), identity }
+    }
+
+    /// The coordinator's side of the handshake.
+    pub fn acceptor(&self) -> Result<Acceptor, rustls::Error> {
+        let verifier = WebPkiClientVerifier::builder_with_provider(
+            self.authority.as_root()?.into(),
+            provider(),
+        )
+        .build();
+        let verifier = verifier.map_err(|error| rustls::Error::General(error.to_string()))?;
+        let (chain, key) = self.coordinator.for_rustls();
+        let mut config = ServerConfig::builder_with_provider(provider())
+            .with_protocol_versions(&[&TLS13])?
+            .with_client_cert_verifier(verifier)
+            .with_single_cert(chain, key)?;
+        config.send_tls13_tickets = 0;
+        Ok(Acceptor {
+            tls: Arc::new(config).into(),
+            admin: self.admin.certificate.0.as_slice().into(),
+        })
+    }
+}
+
+/// Admits the holders of a cluster's access files.
+#[derive(Clone)]
+pub struct Acceptor {
+    tls: TlsAcceptor,
+    admin: Arc<[u8]>,
+}
+
+impl Acceptor {
+    /// Authenticates and greets a peer. The caller bounds the time.
+    pub async fn accept(&self, stream: TcpStream) -> Result<(Connection, Role), WireError> {
+        stream.set_nodelay(true)?;
+        let stream = self.tls.accept(stream).await?;
+        let certificate = stream.get_ref().1.peer_certificates().and_then(<[_]>::first);
+        let is_admin = certificate.is_some_and(|certificate| **certificate == *self.admin);
+        let role = if is_admin { Role::Admin } else { Role::Worker };
+        Ok((Connection::greet(stream.into()).await?, role))
+    }
+}

@@ -1,0 +1,175 @@
+//! The messages. Any change to their shape needs a new protocol version.
+
+use std::time::Duration;
+
+use queens_ledger::{Batch, Computer, ComputerId, JobSpec, Label, Record, text_form};
+use queens_solver::Plan;
+use serde::{Deserialize, Serialize};
+
+use crate::status::{JobStatus, Status, json_form};
+
+/// The most batches in one [`ToWorker::Work`].
+pub const MAX_DELIVERY: usize = 256;
+
+/// The most batches that a [`FromWorker::Join`] names.
+pub const MAX_HOLDING: usize = 1024;
+
+/// A message to the coordinator.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Request {
+    /// From a worker.
+    Worker(FromWorker),
+    /// From a command, which waits for the one reply to each.
+    Client(Query),
+}
+
+/// A message from the coordinator.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Reply {
+    /// To a worker.
+    Worker(ToWorker),
+    /// To a command.
+    Client(Answer),
+    /// No, for this reason. Asking again will not help.
+    Refused(String),
+}
+
+/// What a worker says.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum FromWorker {
+    /// The first message on each connection.
+    Join {
+        /// Who it is.
+        computer: Computer,
+        /// How many units it computes at once.
+        threads: u32,
+        /// What it still computes, or has computed, from earlier connections.
+        holding: Vec<Batch>,
+    },
+    /// It has room for one delivery, now or whenever there is one.
+    Want,
+    /// A result. The worker keeps it until it is stored or rejected.
+    Record(Record),
+    /// It is alive.
+    Heartbeat,
+    /// It is stopping, and returns every batch that it has not delivered.
+    Leave,
+}
+
+/// What a worker is told.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ToWorker {
+    /// It has joined.
+    Welcome {
+        /// Either side gives the connection up after this much silence.
+        timeout: Duration,
+    },
+    /// A delivery.
+    Work {
+        /// The text of the plan, from which the worker derives the fingerprint by itself.
+        plan: String,
+        /// What to compute, in order.
+        batches: Vec<Batch>,
+    },
+    /// This batch is no longer needed.
+    CallOff(Batch),
+    /// The record of this batch is on disk.
+    Stored(Batch),
+    /// The record of this batch belongs to no job.
+    Rejected(Batch),
+    /// The answer to a heartbeat.
+    Heartbeat,
+}
+
+/// What a command asks. A job is given by its id or its name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Query {
+    /// Everything. Answered by [`Answer::Status`].
+    Status,
+    /// One job. This and the next four are answered by [`Answer::Job`].
+    Job(String),
+    /// One job, as soon as it is over, or else in a moment.
+    Watch(String),
+    /// A new job, or the one that has this name.
+    Submit {
+        /// What to count.
+        spec: Box<JobSpec>,
+        /// It starts as cancelled, so that results can be imported before any work goes out.
+        stopped: bool,
+    },
+    /// Stops a job.
+    Cancel(String),
+    /// Takes a job up again.
+    Resume(String),
+    /// Results from a ledger. Answered by [`Answer::Imported`].
+    Import(Vec<Computer>, Vec<Record>),
+    /// Answered by [`Answer::Stake`].
+    Discard {
+        /// Whose results.
+        target: Target,
+        /// Without this, nothing changes.
+        confirmed: bool,
+    },
+    /// A job's results from this slot on. Answered by [`Answer::Page`].
+    Export(String, u64),
+}
+
+impl Query {
+    /// Whether it takes admin.access.
+    pub fn needs_admin(&self) -> bool {
+        !matches!(self, Self::Status | Self::Job(_) | Self::Watch(_) | Self::Export(..))
+    }
+}
+
+/// The computers to discard.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Target {
+    /// All that ran on a host.
+    Host(Label),
+    /// One.
+    Worker(ComputerId),
+}
+
+/// What a command is told.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Answer {
+    /// The jobs and workers.
+    Status(#[serde(with = "json_form")] Box<Status>),
+    /// A job.
+    Job(#[serde(with = "json_form")] Box<JobStatus>),
+    /// The imported results are on disk.
+    Imported,
+    /// What a discard voids.
+    Stake(Stake),
+    /// Some of a job's results.
+    Page(Box<Page>),
+}
+
+/// What a discard voids.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stake {
+    /// How many computers.
+    pub workers: u64,
+    /// How many of their values.
+    pub units: u64,
+    /// The CPU time of those.
+    pub cpu: Duration,
+}
+
+/// Some of a job's results.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Page {
+    /// The job's plan.
+    #[serde(with = "text_form")]
+    pub plan: Plan,
+    /// Whether the job is finished.
+    pub finished: bool,
+    /// Changes when results are voided, which makes earlier pages stale.
+    pub revision: u64,
+    /// Who computed these records.
+    pub computers: Vec<Computer>,
+    /// The results.
+    pub records: Vec<Record>,
+    /// The slot to ask from next, if there is more.
+    pub next: Option<u64>,
+}

@@ -1,0 +1,162 @@
+//! The status document. `status --json`, status.json and the status page all show it, and scripts
+//! rely on its names. Counts are strings, because JSON's numbers lose digits above 2^53.
+
+use queens_ledger::{Computer, JobId, Label};
+use serde::{Deserialize, Serialize};
+
+/// A coordinator's jobs and workers.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Status {
+    /// What needs attention, other than in one job.
+    pub warnings: Vec<String>,
+    /// Every job, oldest first.
+    pub jobs: Vec<JobStatus>,
+    /// The connected workers, and the latest of those that are gone.
+    pub workers: Vec<WorkerStatus>,
+    /// How long this coordinator has run.
+    pub uptime_seconds: f64,
+    /// The work done since it started, oldest first, in even steps.
+    pub throughput: Vec<Throughput>,
+}
+
+/// One job.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct JobStatus {
+    /// Its number.
+    pub id: JobId,
+    /// The name that it was submitted under.
+    pub name: Option<Label>,
+    /// Whether it is running.
+    pub state: JobState,
+    /// The result, once it is finished.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub count: Option<String>,
+    /// The board's width.
+    pub n: usize,
+    /// `split` or `prefix`.
+    pub method: String,
+    /// The plan's text.
+    pub plan: String,
+    /// The plan's fingerprint.
+    pub fingerprint: String,
+    /// The share of its slots that have a result, from 0 to 1.
+    pub progress: f64,
+    /// The units that have a result.
+    pub units_done: u64,
+    /// The rate over the last few minutes.
+    pub units_per_second: f64,
+    /// The time left at that rate.
+    pub eta_seconds: Option<f64>,
+    /// The CPU time of its results, repeats included.
+    pub core_hours: f64,
+    /// The likely result while it is unfinished. An estimate, never a result.
+    pub estimated_count: Option<String>,
+    /// The half-width of that estimate's 95% interval.
+    pub estimated_count_margin: Option<String>,
+    /// The share of slots to recheck, in percent.
+    pub recheck_percent: f64,
+    /// The units that have a second opinion.
+    pub units_rechecked: u64,
+    /// The slots that wait for a recheck.
+    pub rechecks_pending: u64,
+    /// The units whose values differ and are not yet settled.
+    pub disagreements_open: u64,
+    /// What needs attention.
+    pub warnings: Vec<String>,
+}
+
+/// Whether a job is running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum JobState {
+    /// Units, rechecks or disagreements are open.
+    Running,
+    /// Stopped, with its results kept.
+    Cancelled,
+    /// Its count is known, checked and on disk.
+    Finished,
+}
+
+/// One worker.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WorkerStatus {
+    /// Its id, name, host, build and kernel.
+    #[serde(flatten)]
+    pub computer: Computer,
+    /// What it is doing.
+    pub state: WorkerState,
+    /// Its threads, or 0 if this coordinator never met it.
+    pub threads: u32,
+    /// The values that it gave and that count.
+    pub units_done: u64,
+    /// Their CPU time.
+    pub core_hours: f64,
+    /// Its speed with every thread busy, on the job that it last delivered for.
+    pub units_per_second: Option<f64>,
+    /// How long ago this coordinator last heard from it.
+    pub last_contact_seconds: Option<f64>,
+}
+
+/// What a worker is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WorkerState {
+    /// It holds a batch.
+    Working,
+    /// It is connected and holds none.
+    Idle,
+    /// It went silent, or its connection broke.
+    Lost,
+    /// It said goodbye.
+    Left,
+    /// It gave a wrong value. All its results were voided.
+    Outvoted,
+    /// An administrator voided its results.
+    Discarded,
+}
+
+impl WorkerState {
+    /// Whether it is connected.
+    pub fn is_connected(self) -> bool {
+        matches!(self, Self::Working | Self::Idle)
+    }
+}
+
+/// The work done in one step of time, over all jobs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Throughput {
+    /// When the step ended.
+    pub seconds_ago: f64,
+    /// The values delivered.
+    pub units_per_second: f64,
+    /// The CPU time delivered, per second.
+    pub busy_cores: f64,
+}
+
+/// A state under the name that JSON gives it.
+pub fn state_name(state: impl Serialize) -> String {
+    serde_json::json!(state).as_str().unwrap_or_default().to_owned()
+}
+
+/// For `#[serde(with)]`: the document travels as its JSON, because bincode cannot leave a field
+/// out. A new field then needs no new protocol version either.
+pub(crate) mod json_form {
+    use serde::de::DeserializeOwned;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+
+    pub(crate) fn serialize<T: Serialize, S: Serializer>(
+        value: &T,
+        to: S,
+    ) -> Result<S::Ok, S::Error> {
+        to.serialize_str(&serde_json::to_string(value).map_err(ser::Error::custom)?)
+    }
+
+    pub(crate) fn deserialize<'de, T, D>(from: D) -> Result<T, D::Error>
+    where
+        T: DeserializeOwned,
+        D: Deserializer<'de>,
+    {
+        serde_json::from_str(&String::deserialize(from)?).map_err(de::Error::custom)
+    }
+}
