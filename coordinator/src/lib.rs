@@ -1,0 +1,17 @@
+//! The coordinator: a [`Scheduler`] with no I/O of its own, the [`Hub`] that drives it, the
+//! [`Store`] that it writes to, and the server that lets peers in.
+//!
+//! This crate is a part of the `queens` command, and its API may change in any release. The library
+//! for outside use is `queens-solver`.
+
+mod hub;
+mod scheduler;
+mod server;
+pub mod status_file;
+mod store;
+mod writer;
+
+pub use hub::Hub;
+pub use scheduler::{Action, Config, Event, Focus, Inconsistent, PeerId, Scheduler};
+pub use server::{listen, serve};
+pub use store::{Store, StoreError};

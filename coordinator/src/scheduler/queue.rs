@@ -1,0 +1,181 @@
+//! Slots that need a record, and the leases on them. It holds ranges, so its size follows the
+//! number of leases and not of pending units.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::time::Duration;
+
+use queens_ledger::ComputerId;
+use rangemap::{RangeMap, RangeSet};
+
+/// The most workers that are asked for one batch at a time.
+pub(super) const MAX_COPIES: usize = 3;
+
+/// Whose result a recheck tests, and since when it waits. A first computation has none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Origin {
+    pub(super) computer: ComputerId,
+    pub(super) since: Duration,
+}
+
+/// Ranges of slots, and how many slots they hold.
+#[derive(Debug, Default)]
+pub(super) struct Slots {
+    ranges: RangeMap<u64, Option<Origin>>,
+    count: u64,
+}
+
+impl Slots {
+    pub(super) fn count(&self) -> u64 {
+        self.count
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = (Range<u64>, Option<Origin>)> {
+        self.ranges.iter().map(|(slots, origin)| (slots.clone(), *origin))
+    }
+
+    /// The parts of `slots` that are here.
+    pub(super) fn within(
+        &self,
+        slots: &Range<u64>,
+    ) -> impl Iterator<Item = (Range<u64>, Option<Origin>)> {
+        let clip = |part: &Range<u64>| part.start.max(slots.start)..part.end.min(slots.end);
+        self.ranges.overlapping(slots).map(move |(part, origin)| (clip(part), *origin))
+    }
+
+    /// Slots that are already here keep their origin.
+    fn insert(&mut self, slots: &Range<u64>, origin: Option<Origin>) {
+        for gap in self.ranges.gaps(slots).collect::<Vec<_>>() {
+            self.count += gap.end - gap.start;
+            self.ranges.insert(gap, origin);
+        }
+    }
+
+    fn remove(&mut self, slots: &Range<u64>) {
+        self.count -= self.within(slots).map(|(part, _)| part.end - part.start).sum::<u64>();
+        self.ranges.remove(slots.clone());
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Lease {
+    pub(super) slots: Range<u64>,
+    pub(super) holders: Vec<ComputerId>,
+    number: u64,
+}
+
+type Bounds = (u64, u64);
+
+#[derive(Debug, Default)]
+pub(super) struct Queue {
+    needed: Slots,
+    /// What is needed and under no lease.
+    free: Slots,
+    /// They overlap only where workers brought batches from before a restart.
+    leases: BTreeMap<Bounds, Lease>,
+    /// The leases that may take another holder: fewest holders first, then oldest.
+    repeatable: BTreeSet<(usize, u64, Bounds)>,
+    longest: u64,
+    issued: u64,
+}
+
+impl Queue {
+    pub(super) fn needed(&self) -> &Slots {
+        &self.needed
+    }
+
+    pub(super) fn free(&self) -> &Slots {
+        &self.free
+    }
+
+    pub(super) fn leases(&self) -> impl Iterator<Item = &Lease> {
+        self.leases.values()
+    }
+
+    pub(super) fn repeatable(&self) -> impl Iterator<Item = Range<u64>> {
+        self.repeatable.iter().map(|&(_, _, (start, end))| start..end)
+    }
+
+    pub(super) fn need(&mut self, slots: &Range<u64>, origin: Option<Origin>) {
+        self.needed.insert(slots, origin);
+        self.offer(slots);
+    }
+
+    /// Forgets every need. The caller names them anew, and then calls [`Queue::end_needless`].
+    pub(super) fn forget_needs(&mut self) {
+        (self.needed, self.free) = Default::default();
+    }
+
+    /// These slots have their record. Gives the leases that this ends.
+    pub(super) fn satisfy(&mut self, slots: &Range<u64>) -> Vec<Lease> {
+        self.needed.remove(slots);
+        self.free.remove(slots);
+        self.end_needless(slots)
+    }
+
+    /// Ends the leases that overlap `slots` and cover nothing that is needed.
+    pub(super) fn end_needless(&mut self, slots: &Range<u64>) -> Vec<Lease> {
+        let needless = self.overlapping(slots).filter(|slots| !self.needed.ranges.overlaps(slots));
+        needless.collect::<Vec<_>>().iter().filter_map(|slots| self.take(slots)).collect()
+    }
+
+    /// Adds a holder, unless nothing there is needed or enough workers are on it.
+    pub(super) fn lend(&mut self, slots: &Range<u64>, worker: ComputerId) -> bool {
+        if !self.needed.ranges.overlaps(slots) {
+            return false;
+        }
+        self.issued += 1;
+        let fresh = Lease { slots: slots.clone(), holders: Vec::new(), number: self.issued };
+        let mut lease = self.take(slots).unwrap_or(fresh);
+        if lease.holders.len() < MAX_COPIES && !lease.holders.contains(&worker) {
+            lease.holders.push(worker);
+        }
+        let lent = lease.holders.contains(&worker);
+        self.free.remove(slots);
+        self.put(lease);
+        lent
+    }
+
+    /// Removes a holder. Without any, the slots are free again.
+    pub(super) fn release(&mut self, slots: &Range<u64>, worker: ComputerId) {
+        let Some(mut lease) = self.take(slots) else { return };
+        lease.holders.retain(|&holder| holder != worker);
+        if lease.holders.is_empty() { self.offer(slots) } else { self.put(lease) }
+    }
+
+    /// Ends every lease.
+    pub(super) fn recall(&mut self) -> Vec<Lease> {
+        self.repeatable.clear();
+        let leases: Vec<Lease> = std::mem::take(&mut self.leases).into_values().collect();
+        leases.iter().for_each(|lease| self.offer(&lease.slots));
+        leases
+    }
+
+    fn offer(&mut self, slots: &Range<u64>) {
+        let leased: RangeSet<u64> = self.overlapping(slots).collect();
+        for gap in leased.gaps(slots) {
+            self.needed.within(&gap).for_each(|(part, origin)| self.free.insert(&part, origin));
+        }
+    }
+
+    fn overlapping(&self, slots: &Range<u64>) -> impl Iterator<Item = Range<u64>> {
+        let near = self.leases.range((slots.start.saturating_sub(self.longest), 0)..(slots.end, 0));
+        near.map(|(&(start, end), _)| start..end).filter(|other| other.end > slots.start)
+    }
+
+    fn take(&mut self, slots: &Range<u64>) -> Option<Lease> {
+        let bounds = (slots.start, slots.end);
+        let lease = self.leases.remove(&bounds)?;
+        self.repeatable.remove(&(lease.holders.len(), lease.number, bounds));
+        Some(lease)
+    }
+
+    fn put(&mut self, lease: Lease) {
+        let bounds = (lease.slots.start, lease.slots.end);
+        self.longest = self.longest.max(bounds.1 - bounds.0);
+        if lease.holders.len() < MAX_COPIES {
+            self.repeatable.insert((lease.holders.len(), lease.number, bounds));
+        }
+        self.leases.insert(bounds, lease);
+    }
+}

@@ -1,0 +1,103 @@
+//! Lets authenticated peers through to the hub, and nothing else.
+
+use std::collections::VecDeque;
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use queens_protocol::{Acceptor, HANDSHAKE_TIME};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::task::JoinHandle;
+use tokio::time::{sleep, timeout};
+
+use crate::Hub;
+
+const MAX_CONNECTIONS: u64 = 50_000;
+const MAX_HANDSHAKES: usize = 512;
+const BACKLOG: u32 = 4096;
+
+/// Left free for the store, the owner file and status.json.
+const RESERVED_DESCRIPTORS: u64 = 24;
+
+/// When there is no room, a handshake older than this makes way. Silent peers then cannot keep
+/// real ones out.
+const HANDSHAKE_GRACE: Duration = Duration::from_millis(500);
+
+const PAUSE: Duration = Duration::from_millis(20);
+const COMPLAINT_INTERVAL: Duration = Duration::from_secs(60);
+
+/// Listens with a backlog that holds a whole array of workers starting at once.
+pub fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    socket.set_reuseaddr(true)?;
+    socket.bind(address)?;
+    socket.listen(BACKLOG)
+}
+
+/// Accepts connections until it is dropped.
+pub async fn serve(listener: TcpListener, acceptor: Acceptor, hub: Hub) -> ! {
+    let limit = connection_limit();
+    let room = Arc::new(Semaphore::new(limit));
+    let mut handshakes: VecDeque<(Instant, JoinHandle<()>)> = VecDeque::new();
+    let mut last_complaint: Option<Instant> = None;
+    loop {
+        handshakes.retain(|(_, task)| !task.is_finished());
+        let permit =
+            room.clone().try_acquire_owned().ok().filter(|_| handshakes.len() < MAX_HANDSHAKES);
+        let problem = match permit {
+            None => format!("{limit} connections or {MAX_HANDSHAKES} handshakes are open"),
+            Some(permit) => match listener.accept().await {
+                Ok((stream, from)) => {
+                    let admission = admit(stream, from, permit, acceptor.clone(), hub.clone());
+                    handshakes.push_back((Instant::now(), tokio::spawn(admission)));
+                    continue;
+                }
+                Err(error) => error.to_string(),
+            },
+        };
+        if handshakes.front().is_some_and(|(since, _)| since.elapsed() > HANDSHAKE_GRACE)
+            && let Some((_, task)) = handshakes.pop_front()
+        {
+            task.abort();
+            let _ = task.await;
+            continue;
+        }
+        if handshakes.is_empty()
+            && last_complaint.is_none_or(|at| at.elapsed() > COMPLAINT_INTERVAL)
+        {
+            tracing::warn!("new connections must wait ({problem}): raise the limit on open files");
+            last_complaint = Some(Instant::now());
+        }
+        sleep(PAUSE).await;
+    }
+}
+
+/// Raises this process's limit on open files as far as it may, and stays below it.
+fn connection_limit() -> usize {
+    let Rlimit { maximum, .. } = getrlimit(Resource::Nofile);
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
+    let descriptors = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
+    descriptors.saturating_sub(RESERVED_DESCRIPTORS).clamp(2, MAX_CONNECTIONS) as usize
+}
+
+async fn admit(
+    stream: TcpStream,
+    from: SocketAddr,
+    permit: OwnedSemaphorePermit,
+    acceptor: Acceptor,
+    hub: Hub,
+) {
+    match timeout(HANDSHAKE_TIME, acceptor.accept(stream)).await {
+        Ok(Ok((connection, role))) => drop(tokio::spawn(async move {
+            if let Err(error) = connection.relay(hub.connect(role).await).await {
+                tracing::debug!("the connection from {from} ended: {error}");
+            }
+            drop(permit);
+        })),
+        Ok(Err(error)) => tracing::debug!("turned {from} away: {error}"),
+        Err(_) => tracing::debug!("turned {from} away: it did not finish its handshake"),
+    }
+}

@@ -1,0 +1,247 @@
+//! The store: an append-only list of entries in SQLite, in the state directory.
+//!
+//! It must work on NFS and Lustre. So it uses a rollback journal, which needs no shared memory, and
+//! takes no file locks: the owner file keeps a second process out.
+
+mod envelope;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use queens_ledger::{Entry, Journal, JournalError, Owner, OwnerError, replace_file};
+use rusqlite::{Connection, ErrorCode, OpenFlags, params};
+
+use crate::Scheduler;
+
+const FILE_NAME: &str = "store.sqlite";
+const APPLICATION_ID: u32 = u32::from_be_bytes(*b"8QNS");
+const SCHEMA_VERSION: u32 = 1;
+
+/// `spares` repeats the jobs and the voids on another page, because losing one of those would make
+/// sound records useless or unsound ones count. `head` shows when entries are missing at the end.
+const SCHEMA: &str = "
+    PRAGMA page_size = 16384;
+    CREATE TABLE head (entries INTEGER NOT NULL);
+    CREATE TABLE spares (number INTEGER PRIMARY KEY, entry BLOB NOT NULL);
+    CREATE TABLE entries (number INTEGER PRIMARY KEY, entry BLOB NOT NULL);
+    INSERT INTO head VALUES (0);
+";
+
+/// Why a state directory cannot be used. The caller names it.
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    /// The system refused.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// Another process has it.
+    #[error(transparent)]
+    Owner(#[from] OwnerError),
+    /// It has no store.
+    #[error(
+        "it has no {FILE_NAME}: give the directory that the coordinator or the count had as --state"
+    )]
+    Missing,
+    /// A later release wrote it.
+    #[error(
+        "{FILE_NAME} has schema version {0}, which is newer than this queens reads \
+         ({SCHEMA_VERSION}): upgrade queens"
+    )]
+    Newer(u32),
+    /// It is not as it was written.
+    #[error(
+        "{FILE_NAME} is damaged ({0}). Keep its sound records with `queens export JOB --state DIR \
+         --out FILE`, then go on in a new directory with `queens submit N --from FILE`"
+    )]
+    Damaged(String),
+}
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        use ErrorCode::{
+            CannotOpen, DiskFull, OutOfMemory, PermissionDenied, ReadOnly, SystemIoFailure,
+        };
+        match error.sqlite_error_code() {
+            Some(
+                CannotOpen | DiskFull | OutOfMemory | PermissionDenied | ReadOnly | SystemIoFailure,
+            ) => Self::Io(io::Error::other(error)),
+            _ => Self::Damaged(error.to_string()),
+        }
+    }
+}
+
+/// A state directory's entries, which this process alone may touch.
+pub struct Store {
+    path: PathBuf,
+    /// Closed after any failure, so that the next attempt starts from what is on disk.
+    database: Option<Connection>,
+    entries: u64,
+    owner: Owner,
+}
+
+impl Store {
+    /// Takes the directory, which is made if need be, and restores its entries to `scheduler`.
+    pub fn open(state: &Path, scheduler: &mut Scheduler) -> Result<Self, StoreError> {
+        fs::create_dir_all(state)?;
+        let (owner, path) = (claim(state)?, state.join(FILE_NAME));
+        if !path.try_exists()? {
+            create(&path)?;
+        }
+        let database = connect(&path)?;
+        let entries = replay(&database, scheduler)?;
+        Ok(Self { path, database: Some(database), entries, owner })
+    }
+
+    /// Restores a stopped coordinator's entries to a new scheduler. If the store is damaged, that
+    /// has every entry that is still sound, and the damage comes with it.
+    pub fn read(
+        state: &Path,
+        new_scheduler: impl Fn() -> Scheduler,
+    ) -> Result<(Scheduler, Option<String>), StoreError> {
+        let path = state.join(FILE_NAME);
+        if !path.try_exists()? {
+            return Err(StoreError::Missing);
+        }
+        // Reading may finish an interrupted rollback, so it needs the owner's rights.
+        let _owner = claim(state)?;
+        let mut scheduler = new_scheduler();
+        match connect(&path).map_err(StoreError::from).and_then(|it| replay(&it, &mut scheduler)) {
+            Ok(_) => Ok((scheduler, None)),
+            Err(StoreError::Damaged(damage)) => {
+                scheduler = new_scheduler();
+                salvage(&fs::read(path)?, &mut scheduler);
+                Ok((scheduler, Some(damage)))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn insert(&mut self, entries: &[Entry]) -> rusqlite::Result<()> {
+        let mut database = self.database.take().map_or_else(|| connect(&self.path), Ok)?;
+        let transaction = database.transaction()?;
+        // A commit that reported failure may have succeeded, so a retry replaces.
+        for (number, entry) in (self.entries + 1..).zip(entries) {
+            let row = params![number, envelope::seal(entry)];
+            transaction.prepare_cached("REPLACE INTO entries VALUES (?, ?)")?.execute(row)?;
+            if is_vital(entry) {
+                transaction.prepare_cached("REPLACE INTO spares VALUES (?, ?)")?.execute(row)?;
+            }
+        }
+        let count = self.entries + entries.len() as u64;
+        transaction.prepare_cached("UPDATE head SET entries = ?")?.execute([count])?;
+        transaction.commit()?;
+        self.database = Some(database);
+        Ok(())
+    }
+
+    fn check_owner(&mut self) -> Result<(), JournalError> {
+        let checked = self.owner.check().map_err(JournalError::from);
+        if let Err(JournalError::Replaced(_)) = checked {
+            // Closing would delete the rollback journal, which is now the successor's.
+            std::mem::forget(self.database.take());
+        }
+        checked
+    }
+}
+
+impl Journal for Store {
+    fn append(&mut self, entries: &[Entry]) -> Result<(), JournalError> {
+        self.check_owner()?;
+        self.insert(entries).map_err(|error| {
+            JournalError::Unwritable(format!("cannot write {}: {error}", self.path.display()))
+        })?;
+        self.check_owner()?;
+        self.entries += entries.len() as u64;
+        Ok(())
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        let _ = self.check_owner();
+    }
+}
+
+fn claim(state: &Path) -> Result<Owner, OwnerError> {
+    Owner::claim(&state.join("owner"))
+}
+
+fn is_vital(entry: &Entry) -> bool {
+    matches!(entry, Entry::Job(..) | Entry::Void(..))
+}
+
+/// The file appears whole, so one without a schema is always damaged and never new.
+fn create(path: &Path) -> Result<(), StoreError> {
+    let database = Connection::open_in_memory()?;
+    database.execute_batch(SCHEMA)?;
+    database.pragma_update(None, "application_id", APPLICATION_ID)?;
+    database.pragma_update(None, "user_version", SCHEMA_VERSION)?;
+    let image = database.serialize(rusqlite::MAIN_DB)?;
+    Ok(replace_file(path, 0o666, |file| io::Write::write_all(file, &image))?)
+}
+
+fn connect(path: &Path) -> rusqlite::Result<Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    // An absolute path cannot be mistaken for a `file:` URI.
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let database = Connection::open_with_flags_and_vfs(path, flags, "unix-none")?;
+    database.execute_batch("PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL;")?;
+    Ok(database)
+}
+
+/// Gives the number of entries.
+fn replay(database: &Connection, scheduler: &mut Scheduler) -> Result<u64, StoreError> {
+    let pragma = |name| database.pragma_query_value(None, name, |row| row.get::<_, u32>(0));
+    match (pragma("application_id")?, pragma("user_version")?) {
+        (APPLICATION_ID, SCHEMA_VERSION) => {}
+        (APPLICATION_ID, newer) if newer > SCHEMA_VERSION => return Err(StoreError::Newer(newer)),
+        _ => return Err(StoreError::Damaged("its header is missing".into())),
+    }
+    let mut restore = |number: u64, entry: &Entry| {
+        scheduler
+            .restore(entry)
+            .map_err(|error| StoreError::Damaged(format!("entry {number}: {error}")))
+    };
+    each_entry(database, "spares", |number, entry| match entry {
+        Entry::Void(..) => restore(number, entry),
+        _ => Ok(()),
+    })?;
+    let mut count = 0;
+    each_entry(database, "entries", |number, entry| {
+        count += 1;
+        if number != count {
+            return Err(StoreError::Damaged(format!("entry {count} is missing")));
+        }
+        restore(number, entry)
+    })?;
+    let expected: u64 = database.query_row("SELECT entries FROM head", [], |row| row.get(0))?;
+    if count != expected {
+        return Err(StoreError::Damaged(format!("it has {count} of its {expected} entries")));
+    }
+    Ok(count)
+}
+
+fn each_entry(
+    database: &Connection,
+    table: &str,
+    mut visit: impl FnMut(u64, &Entry) -> Result<(), StoreError>,
+) -> Result<(), StoreError> {
+    let mut statement = database.prepare(&format!("SELECT number, entry FROM {table}"))?;
+    let mut rows = statement.query([])?;
+    while let Some(row) = rows.next()? {
+        let number = row.get(0)?;
+        let opened = row.get_ref(1)?.as_blob().ok().and_then(envelope::open);
+        let failed = || StoreError::Damaged(format!("entry {number} does not match its checksum"));
+        visit(number, &opened.ok_or_else(failed)?.0)?;
+    }
+    Ok(())
+}
+
+/// Pages are in no certain order, so the jobs and voids go first. What then fits no job is lost.
+fn salvage(image: &[u8], scheduler: &mut Scheduler) {
+    let vital = envelope::scan(image).filter(is_vital);
+    let results = envelope::scan(image)
+        .filter(|entry| matches!(entry, Entry::Computer(_) | Entry::Record(_)));
+    vital.chain(results).for_each(|entry| drop(scheduler.restore(&entry)));
+}

@@ -1,0 +1,95 @@
+//! Drives the logic: gives it the clock, the coordinator's messages and the threads' results.
+
+use std::collections::VecDeque;
+use std::future::pending;
+use std::pin::{Pin, pin};
+use std::time::{Duration, Instant};
+
+use queens_protocol::{DialError, Link, Reply, Request};
+use tokio::time::MissedTickBehavior;
+
+use crate::{Action, Ending, Event, Logic, Pool, Settings};
+
+const TICK: Duration = Duration::from_millis(100);
+
+/// Works until `stop`, or until the logic ends by itself. `dial` makes each new link.
+pub async fn run<Dialing>(
+    settings: Settings,
+    mut pool: Pool,
+    dial: impl Fn() -> Dialing,
+    stop: impl Future,
+) -> Ending
+where
+    Dialing: Future<Output = Result<Link<Request, Reply>, DialError>>,
+{
+    let (mut logic, start) = (Logic::new(settings), Instant::now());
+    let mut ticks = tokio::time::interval(TICK);
+    ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    let (mut stop, mut stopping) = (pin!(stop), false);
+    let mut dialing: Option<Pin<Box<Dialing>>> = None;
+    let mut line: Option<Line> = None;
+    let mut event = Event::Tick;
+    loop {
+        for action in logic.handle(start.elapsed(), event) {
+            match action {
+                Action::Connect => dialing = Some(Box::pin(dial())),
+                Action::Disconnect => line = None,
+                Action::Send(message) => {
+                    if let Some(line) = &mut line {
+                        line.unsent.push_back(Request::Worker(message));
+                    }
+                }
+                Action::Compute(task) => pool.compute(task),
+                Action::Abort(task) => pool.abort(task),
+                Action::Exit(ending) => return ending,
+            }
+        }
+        event = tokio::select! {
+            _ = &mut stop, if !stopping => {
+                stopping = true;
+                Event::Stop
+            }
+            _ = ticks.tick() => Event::Tick,
+            Some((task, outcome)) = pool.next() => Event::Finished(task, outcome),
+            reply = if_any(line.as_mut().map(Line::next)) => reply.map_or(Event::Disconnected, Event::Message),
+            dialed = if_any(dialing.as_mut()) => {
+                dialing = None;
+                match dialed {
+                    Ok(link) => {
+                        line = Some(Line { link, unsent: VecDeque::new() });
+                        Event::Connected
+                    }
+                    Err(error) => Event::Unreachable { passing: error.is_passing(), why: error.to_string() },
+                }
+            }
+        };
+    }
+}
+
+async fn if_any<F: Future>(future: Option<F>) -> F::Output {
+    match future {
+        Some(future) => future.await,
+        None => pending().await,
+    }
+}
+
+/// A link, and the messages that wait for room in it. A stalled network must not stall the logic.
+struct Line {
+    link: Link<Request, Reply>,
+    unsent: VecDeque<Request>,
+}
+
+impl Line {
+    /// Sends what it can until a reply comes. `None` if the link closes instead.
+    async fn next(&mut self) -> Option<Reply> {
+        loop {
+            tokio::select! {
+                biased;
+                Ok(room) = self.link.sender.reserve(), if !self.unsent.is_empty() => {
+                    room.send(self.unsent.pop_front()?);
+                }
+                reply = self.link.receiver.recv() => return reply,
+            }
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! The batches that a worker holds, cut into tasks for its threads and put together into records.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
+
+use queens_ledger::{Batch, ComputerId, Effort, Record};
+use queens_solver::{Fingerprint, Plan, Route, Unit};
+
+/// Long enough that handing a task over costs nothing, and short enough that stopping loses nothing.
+const TASK_TIME: Duration = Duration::from_millis(25);
+
+/// Names a task until it has finished.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TaskId(u64);
+
+/// Units for one thread.
+#[derive(Clone, Debug)]
+pub struct Task {
+    /// Its name.
+    pub id: TaskId,
+    /// The units' plan.
+    pub plan: Arc<Plan>,
+    /// How to compute them.
+    pub route: Route,
+    /// Their ids.
+    pub ids: Vec<u64>,
+}
+
+/// A task's result.
+#[derive(Clone, Debug, Default)]
+pub struct Computed {
+    /// One for each id.
+    pub values: Vec<u64>,
+    /// The thread's CPU time.
+    pub cpu: Duration,
+}
+
+#[derive(Debug)]
+struct Held {
+    batch: Batch,
+    plan: Arc<Plan>,
+    units: Vec<Unit>,
+    started: usize,
+    /// The tasks under way, and the index of each one's first unit.
+    running: BTreeMap<TaskId, usize>,
+    finished: BTreeMap<usize, Computed>,
+}
+
+impl Held {
+    /// One record for each run of finished units.
+    fn into_records(mut self, computer: ComputerId) -> Vec<Record> {
+        let mut runs: Vec<(Range<usize>, Computed)> = Vec::new();
+        for (first, part) in std::mem::take(&mut self.finished) {
+            match runs.last_mut() {
+                Some((run, whole)) if run.end == first => {
+                    run.end += part.values.len();
+                    whole.values.extend(part.values);
+                    whole.cpu += part.cpu;
+                }
+                _ => runs.push((first..first + part.values.len(), part)),
+            }
+        }
+        let Range { start, end } = self.batch.slots;
+        let slot_of = |index: usize| self.units.get(index).map_or(end, |unit| unit.slot);
+        let record = |(run, Computed { values, cpu }): (Range<usize>, Computed)| {
+            let slots = if run.start == 0 { start } else { slot_of(run.start) }..slot_of(run.end);
+            let batch = Batch { slots, ..self.batch.clone() };
+            Record { batch, values, cpu_micros: cpu.as_micros() as u64, computer }
+        };
+        runs.into_iter().map(record).collect()
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Backlog {
+    computer: ComputerId,
+    threads: usize,
+    held: Vec<Held>,
+    /// Aborted tasks count too, until their threads are back.
+    busy_threads: usize,
+    issued: u64,
+    efforts: HashMap<Fingerprint, Effort>,
+}
+
+impl Backlog {
+    pub(super) fn new(computer: ComputerId, threads: usize) -> Self {
+        Self {
+            computer,
+            threads,
+            held: Vec::new(),
+            busy_threads: 0,
+            issued: 0,
+            efforts: HashMap::new(),
+        }
+    }
+
+    pub(super) fn batches(&self) -> impl Iterator<Item = &Batch> {
+        self.held.iter().map(|held| &held.batch)
+    }
+
+    pub(super) fn unstarted(&self) -> usize {
+        self.held.iter().map(|held| held.units.len() - held.started).sum()
+    }
+
+    /// Takes a batch on. One without units is finished at once, and gives its record.
+    pub(super) fn add(&mut self, plan: &Arc<Plan>, batch: Batch) -> Option<Record> {
+        let units: Vec<Unit> = plan.units(batch.slots.clone()).collect();
+        if units.is_empty() {
+            return Some(Record {
+                batch,
+                values: Vec::new(),
+                cpu_micros: 0,
+                computer: self.computer,
+            });
+        }
+        if self.batches().all(|held| *held != batch) {
+            let (running, finished) = Default::default();
+            self.held.push(Held {
+                batch,
+                plan: plan.clone(),
+                units,
+                started: 0,
+                running,
+                finished,
+            });
+        }
+        None
+    }
+
+    /// The next task, if a thread is free and a unit waits.
+    pub(super) fn next_task(&mut self) -> Option<Task> {
+        if self.busy_threads == self.threads {
+            return None;
+        }
+        let even_share = self.unstarted().div_ceil(self.threads);
+        let held = self.held.iter_mut().find(|held| held.started < held.units.len())?;
+        let effort = self.efforts.get(&held.batch.plan).copied().unwrap_or_default();
+        // Until a task's time has been measured, a task is no larger than all before it together.
+        let in_time = effort.units as f64 * TASK_TIME.div_duration_f64(effort.cpu.max(TASK_TIME));
+        let units = held.units[held.started..].iter().take((in_time as usize).clamp(1, even_share));
+        let ids: Vec<u64> = units.map(|unit| unit.id).collect();
+        self.issued += 1;
+        self.busy_threads += 1;
+        held.running.insert(TaskId(self.issued), held.started);
+        held.started += ids.len();
+        Some(Task {
+            id: TaskId(self.issued),
+            plan: held.plan.clone(),
+            route: held.batch.route,
+            ids,
+        })
+    }
+
+    /// Frees the task's thread, and gives the record of its batch if that is now whole. The outcome
+    /// of an aborted task is ignored.
+    pub(super) fn finish(
+        &mut self,
+        task: TaskId,
+        outcome: Result<Computed, String>,
+    ) -> Result<Vec<Record>, String> {
+        self.busy_threads -= 1;
+        let owner = |(place, held): (usize, &mut Held)| Some((place, held.running.remove(&task)?));
+        let Some((place, first)) = self.held.iter_mut().enumerate().find_map(owner) else {
+            return Ok(Vec::new());
+        };
+        let (held, computed) = (&mut self.held[place], outcome?);
+        let effort = Effort { units: computed.values.len() as u64, cpu: computed.cpu };
+        *self.efforts.entry(held.batch.plan).or_default() += effort;
+        held.finished.insert(first, computed);
+        let whole = held.started == held.units.len() && held.running.is_empty();
+        Ok(if whole { self.held.remove(place).into_records(self.computer) } else { Vec::new() })
+    }
+
+    /// Gives batches up. Returns the records of their finished units, and the tasks to abort.
+    pub(super) fn give_up(&mut self, which: impl Fn(&Batch) -> bool) -> (Vec<Record>, Vec<TaskId>) {
+        let (mut records, mut tasks) = (Vec::new(), Vec::new());
+        for held in self.held.extract_if(.., |held| which(&held.batch)) {
+            tasks.extend(held.running.keys());
+            records.extend(held.into_records(self.computer));
+        }
+        (records, tasks)
+    }
+}

@@ -1,0 +1,85 @@
+//! The threads that compute. They never touch the network, so a long unit cannot starve a heartbeat.
+
+use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, mpsc};
+use std::{io, thread};
+
+use queens_ledger::thread_cpu_time;
+use queens_solver::{Counter, Kernel, SelfTestFailed, UnsupportedKernel};
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+
+use crate::{Computed, Task, TaskId};
+
+type Outcome = (TaskId, Result<Computed, String>);
+
+/// Why there is nothing to compute with.
+#[derive(Debug, thiserror::Error)]
+pub enum PoolError {
+    /// The CPU lacks the kernel.
+    #[error(transparent)]
+    Unsupported(#[from] UnsupportedKernel),
+    /// The kernel miscounts here.
+    #[error(transparent)]
+    SelfTest(#[from] SelfTestFailed),
+    /// The system refused.
+    #[error("cannot start a thread ({0}): ask for fewer with --threads")]
+    Thread(#[from] io::Error),
+}
+
+/// Compute threads. The caller starts no more tasks than there are threads, which bounds both queues.
+pub struct Pool {
+    tasks: mpsc::Sender<(Task, Arc<AtomicBool>)>,
+    outcomes: UnboundedReceiver<Outcome>,
+    stops: HashMap<TaskId, Arc<AtomicBool>>,
+}
+
+impl Pool {
+    /// Checks the kernel against known counts, and starts the threads.
+    pub fn start(kernel: Kernel, threads: usize) -> Result<Self, PoolError> {
+        Counter::new(kernel)?.self_test()?;
+        let (tasks, queue) = mpsc::channel::<(Task, Arc<AtomicBool>)>();
+        let (results, outcomes) = unbounded_channel();
+        let queue = Arc::new(Mutex::new(queue));
+        for _ in 0..threads {
+            let (mut counter, queue, results) =
+                (Counter::new(kernel)?, queue.clone(), results.clone());
+            thread::Builder::new().name("compute".into()).spawn(move || {
+                let next = || queue.lock().ok()?.recv().ok();
+                while let Some((task, stop)) = next() {
+                    let _ = results.send((task.id, compute(&mut counter, &task, &stop)));
+                }
+            })?;
+        }
+        Ok(Self { tasks, outcomes, stops: HashMap::new() })
+    }
+
+    pub(crate) fn compute(&mut self, task: Task) {
+        let stop = self.stops.entry(task.id).or_default().clone();
+        let _ = self.tasks.send((task, stop));
+    }
+
+    pub(crate) fn abort(&self, task: TaskId) {
+        self.stops.get(&task).inspect(|stop| stop.store(true, Ordering::Relaxed));
+    }
+
+    pub(crate) async fn next(&mut self) -> Option<Outcome> {
+        self.outcomes.recv().await.inspect(|(task, _)| drop(self.stops.remove(task)))
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        self.stops.keys().for_each(|&task| self.abort(task));
+    }
+}
+
+/// A panic is reported, or the worker would hold its batch for ever while its heart beats on.
+fn compute(counter: &mut Counter, task: &Task, stop: &AtomicBool) -> Result<Computed, String> {
+    let start = thread_cpu_time();
+    let count = AssertUnwindSafe(|| counter.values(&task.plan, task.route, &task.ids, stop));
+    let values =
+        catch_unwind(count).map_err(|_| "the kernel panicked")?.map_err(|it| it.to_string())?;
+    Ok(Computed { values, cpu: thread_cpu_time() - start })
+}

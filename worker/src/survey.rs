@@ -1,0 +1,241 @@
+//! Forecasts a plan's cost and total from samples that the real kernel computes.
+//!
+//! The slots are in random order, so a stretch from a random start is a fair sample. Cheap units
+//! are drawn several slots at a time. Of a dear one, only a random share is computed and scaled up.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::Duration;
+
+use queens_ledger::{Estimate, thread_cpu_time};
+use queens_solver::{CountError, Counter, Plan, Route, Sample};
+
+/// The units that size the draws, and how far the search for them goes.
+const PILOT_UNITS: usize = 8;
+const PILOT_SLOTS: u64 = 1 << 20;
+const MOST_THINNING: f64 = 1e15;
+
+/// Even a plan that costs next to nothing is drawn in this many parts, where it has the slots.
+const FEWEST_DRAWS: u64 = 256;
+
+/// What a survey found.
+#[derive(Clone, Copy, Debug)]
+pub struct Forecast {
+    /// The plan's total.
+    pub total: Estimate,
+    /// Its CPU time, in seconds.
+    pub core_seconds: Estimate,
+    /// How many draws that rests on.
+    pub draws: u64,
+}
+
+/// One draw's share of the total and of the CPU seconds, scaled up to its whole slots.
+#[derive(Clone, Copy, Debug, Default)]
+struct Draw {
+    value: f64,
+    seconds: f64,
+}
+
+/// The sums and the sums of squares of some draws.
+#[derive(Clone, Copy, Debug, Default)]
+struct Sums {
+    draws: u64,
+    plain: Draw,
+    squares: Draw,
+}
+
+impl Sums {
+    fn add(&mut self, Draw { value, seconds }: Draw) {
+        self.draws += 1;
+        self.plain.value += value;
+        self.plain.seconds += seconds;
+        self.squares.value += value * value;
+        self.squares.seconds += seconds * seconds;
+    }
+}
+
+/// A sampling of one plan, which several threads may advance.
+#[derive(Debug)]
+pub struct Survey<'a> {
+    plan: &'a Plan,
+    seed: u64,
+    slots_per_draw: u64,
+    thinning: f64,
+    next: AtomicU64,
+    sums: std::sync::Mutex<Sums>,
+}
+
+impl<'a> Survey<'a> {
+    /// Measures a few units, so that a draw takes about `draw_time`.
+    pub fn new(
+        plan: &'a Plan,
+        seed: u64,
+        draw_time: Duration,
+        counter: &mut Counter,
+        stop: &AtomicBool,
+    ) -> Result<Self, CountError> {
+        let pilots: Vec<_> = plan.units(0..PILOT_SLOTS).take(PILOT_UNITS).collect();
+        let (count, draw_seconds) = (pilots.len().max(1) as f64, draw_time.as_secs_f64());
+        let mut thinning = MOST_THINNING;
+        let unit_seconds = loop {
+            let (mut spent, mut scaled, mut heaviest) = (0.0, 0.0, 1.0f64);
+            for unit in &pilots {
+                let (sample, seconds) =
+                    timed(|| counter.sample(plan, unit.id, thinning, unit.slot, stop));
+                let Sample { weight, .. } = sample?;
+                (spent, scaled, heaviest) =
+                    (spent + seconds, scaled + seconds * weight, heaviest.max(weight));
+            }
+            if thinning <= 1.0 || spent > draw_seconds {
+                break scaled / count;
+            }
+            thinning = thinning.min(heaviest) / 4.0;
+        };
+        let slots_per_unit = pilots.last().map_or(1.0, |last| (last.slot + 1) as f64 / count);
+        let fitting_slots = (draw_seconds / unit_seconds * slots_per_unit) as u64;
+        let slots_per_draw = fitting_slots.min(plan.slots() / FEWEST_DRAWS).clamp(1, PILOT_SLOTS);
+        Ok(Self::with_draws(plan, seed, slots_per_draw, (unit_seconds / draw_seconds).max(1.0)))
+    }
+
+    fn with_draws(plan: &'a Plan, seed: u64, slots_per_draw: u64, thinning: f64) -> Self {
+        Self {
+            plan,
+            seed,
+            slots_per_draw,
+            thinning,
+            next: AtomicU64::new(0),
+            sums: Default::default(),
+        }
+    }
+
+    fn population(&self) -> u64 {
+        self.plan.slots().div_ceil(self.slots_per_draw)
+    }
+
+    fn draws_whole_units(&self) -> bool {
+        self.thinning <= 1.0
+    }
+
+    /// Draws until `stop`, until there are `most_draws`, or until whole units have covered the plan.
+    pub fn advance(
+        &self,
+        counter: &mut Counter,
+        most_draws: u64,
+        stop: &AtomicBool,
+    ) -> Result<(), CountError> {
+        while !stop.load(Ordering::Relaxed) {
+            let number = self.next.fetch_add(1, Ordering::Relaxed);
+            if number >= most_draws || (self.draws_whole_units() && number >= self.population()) {
+                break;
+            }
+            match self.draw(number, counter, stop) {
+                Err(CountError::Stopped) => break,
+                draw => self.note(draw?),
+            }
+        }
+        Ok(())
+    }
+
+    fn note(&self, draw: Draw) {
+        self.sums.lock().unwrap_or_else(|poison| poison.into_inner()).add(draw);
+    }
+
+    fn draw(
+        &self,
+        number: u64,
+        counter: &mut Counter,
+        stop: &AtomicBool,
+    ) -> Result<Draw, CountError> {
+        let mut random = fastrand::Rng::with_seed(self.seed);
+        let start =
+            (random.u64(..self.population()) + number) % self.population() * self.slots_per_draw;
+        let ids: Vec<u64> =
+            self.plan.units(start..start + self.slots_per_draw).map(|unit| unit.id).collect();
+        if self.draws_whole_units() {
+            let (values, seconds) = timed(|| counter.values(self.plan, Route::Main, &ids, stop));
+            return Ok(Draw {
+                value: values?.into_iter().map(|value| value as f64).sum(),
+                seconds,
+            });
+        }
+        let mut random = fastrand::Rng::with_seed(random.u64(..).wrapping_add(number));
+        ids.into_iter().try_fold(Draw::default(), |sum, id| {
+            let (sample, seconds) =
+                timed(|| counter.sample(self.plan, id, self.thinning, random.u64(..), stop));
+            let Sample { value, weight, .. } = sample?;
+            Ok(Draw {
+                value: sum.value + value as f64 * weight,
+                seconds: sum.seconds + seconds * weight,
+            })
+        })
+    }
+
+    /// What the draws so far say. One draw says nothing of the spread, unless it is all there is.
+    pub fn forecast(&self) -> Option<Forecast> {
+        let Sums { draws, plain, squares } =
+            *self.sums.lock().unwrap_or_else(|poison| poison.into_inner());
+        let population = self.population();
+        let known = if self.draws_whole_units() { draws } else { 0 };
+        let estimate = |sum, squares| Estimate::of_sum(population, draws, known, sum, squares);
+        (draws >= 2 || known == population).then(|| Forecast {
+            total: estimate(plain.value, squares.value),
+            core_seconds: estimate(plain.seconds, squares.seconds),
+            draws,
+        })
+    }
+}
+
+fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let start = thread_cpu_time();
+    (work(), (thread_cpu_time() - start).as_secs_f64())
+}
+
+#[cfg(test)]
+mod tests {
+    use queens_ledger::published;
+    use queens_solver::{Kernel, Problem};
+
+    use super::*;
+
+    fn counter() -> Counter {
+        Counter::new(Kernel::best()).unwrap()
+    }
+
+    #[test]
+    fn intervals_hold_the_true_count_for_at_least_90_of_100_seeds() {
+        let problem = |size| Problem::empty(size).unwrap();
+        let cases = [
+            (Plan::split(problem(15)), 1.0),
+            (Plan::split(problem(15)), 4.0),
+            (Plan::prefix(problem(13), Some(2)), 200.0),
+        ];
+        for (plan, thinning) in cases {
+            let (plan, mut counter) = (plan.unwrap(), counter());
+            let truth = published::count(plan.problem().size()).unwrap().0 as f64;
+            let misses = |&seed: &u64| {
+                let survey = Survey::with_draws(&plan, seed, 1, thinning);
+                for number in 0..600 {
+                    survey
+                        .note(survey.draw(number, &mut counter, &AtomicBool::new(false)).unwrap());
+                }
+                let Estimate { value, margin } = survey.forecast().unwrap().total;
+                assert!(margin < truth / 2.0, "seed {seed}: an interval this wide cannot miss");
+                (value - truth).abs() > margin
+            };
+            let missed: Vec<u64> = (0..100).filter(misses).collect();
+            assert!(missed.len() <= 10, "{plan}, thinning {thinning}: seeds {missed:?} missed");
+        }
+    }
+
+    #[test]
+    fn a_cheap_plan_is_drawn_whole_and_its_forecast_is_exact() {
+        for size in [0, 1, 2, 10] {
+            let (plan, stop) =
+                (Plan::new(Problem::empty(size).unwrap()).unwrap(), AtomicBool::new(false));
+            let survey =
+                Survey::new(&plan, 1, Duration::from_secs(60), &mut counter(), &stop).unwrap();
+            survey.advance(&mut counter(), u64::MAX, &stop).unwrap();
+            let exact = Estimate { value: published::count(size).unwrap().0 as f64, margin: 0.0 };
+            assert_eq!(survey.forecast().unwrap().total, exact);
+        }
+    }
+}
