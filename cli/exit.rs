@@ -1,7 +1,9 @@
 //! How a command ends.
 
+use std::fmt;
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// The exit codes, which scripts rely on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,17 +16,38 @@ pub(crate) enum Exit {
     Incomplete = 3,
 }
 
+/// Ends a command with a message, and with another code than that of an error.
+#[derive(Debug, thiserror::Error)]
+#[error("{1}")]
+pub(crate) struct Verdict(pub(crate) Exit, pub(crate) String);
+
+static NOTES_GO_TO_LOG: AtomicBool = AtomicBool::new(false);
+
+/// For log collectors, which expect nothing but log lines on standard error.
+pub(crate) fn send_notes_to_log() {
+    NOTES_GO_TO_LOG.store(true, Ordering::Relaxed);
+}
+
 /// Prints a line of advice on standard error. Unlike `eprintln!`, it survives a closed stream.
 macro_rules! note {
-    ($($words:tt)*) => {{
-        use std::io::Write as _;
-        let _ = writeln!(std::io::stderr(), $($words)*);
-    }};
+    ($($words:tt)*) => { $crate::exit::write_note(format_args!($($words)*)) };
 }
 pub(crate) use note;
 
+/// The log target of notes, which every level of verbosity shows.
+pub(crate) const NOTES: &str = "note";
+
+pub(crate) fn write_note(words: fmt::Arguments<'_>) {
+    if NOTES_GO_TO_LOG.load(Ordering::Relaxed) {
+        tracing::info!(target: NOTES, "{words}");
+    } else {
+        // One write, so that processes which share the stream do not mix their lines.
+        let _ = io::stderr().write_all(format!("{words}\n").as_bytes());
+    }
+}
+
 /// Prints a line of the result on standard output.
-pub(crate) fn print(line: impl std::fmt::Display) -> io::Result<()> {
+pub(crate) fn print(line: impl fmt::Display) -> io::Result<()> {
     writeln!(io::stdout(), "{line}")
 }
 
@@ -35,8 +58,12 @@ pub(crate) fn report(outcome: anyhow::Result<Exit>) -> ExitCode {
         if kind == Some(io::ErrorKind::BrokenPipe) {
             return Exit::Done;
         }
-        note!("error: {error:#}");
-        Exit::Error
+        if NOTES_GO_TO_LOG.load(Ordering::Relaxed) {
+            tracing::error!(target: NOTES, "{error:#}");
+        } else {
+            note!("error: {error:#}");
+        }
+        error.downcast_ref().map_or(Exit::Error, |&Verdict(exit, _)| exit)
     });
     ExitCode::from(exit as u8)
 }

@@ -13,7 +13,6 @@ use crate::exit::note;
 const SLOW_SYMMETRIC_SIZE: usize = 26;
 
 /// The number of ways to complete `board` with rooks, in decimal. `None` if the time ran out.
-#[expect(dead_code)]
 pub(crate) fn count_rooks(
     board: &Board,
     unique: bool,
@@ -29,7 +28,6 @@ pub(crate) fn count_rooks(
 }
 
 /// The solutions up to symmetry, given the `total` of an empty board. `None` if the time ran out.
-#[expect(dead_code)]
 pub(crate) fn unique_queens(
     size: usize,
     total: u128,

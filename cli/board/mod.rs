@@ -9,9 +9,7 @@ use std::path::PathBuf;
 use anyhow::{Context, bail, ensure};
 use queens_solver::{Board, Piece, Square};
 
-pub(crate) use counts::within;
-#[expect(unused_imports)]
-pub(crate) use counts::{count_rooks, unique_queens};
+pub(crate) use counts::{count_rooks, unique_queens, within};
 pub(crate) use input::Input;
 pub(crate) use output::{
     OutputArgs, Printer, counted, explain_conflicts, stdout, write_json_columns,
@@ -28,6 +26,10 @@ pub(crate) struct BoardArgs {
 }
 
 impl BoardArgs {
+    pub(crate) fn is_given(&self) -> bool {
+        self.size.is_some() || self.constraints.board.is_some()
+    }
+
     pub(crate) fn board(&self) -> anyhow::Result<Board> {
         let board = match (self.constraints.file(self.size)?, self.size) {
             (Some(board), _) => board,

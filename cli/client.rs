@@ -1,0 +1,157 @@
+//! A command's side of a conversation with a scheduler, in this process or over the network.
+
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use queens_coordinator::Hub;
+use queens_ledger::{Ledger, Record};
+use queens_protocol::status::{JobState, JobStatus};
+use queens_protocol::{Answer, Dialer, Link, MAX_FRAME_BYTES, Page, Query, Reply, Request, Role};
+
+use crate::progress::Progress;
+
+const DIAL_TIME: Duration = Duration::from_secs(4);
+const REDIAL_PAUSE: Duration = Duration::from_millis(500);
+
+/// A change waits for the disk, and a discard folds a whole job anew.
+const CHANGE_TIME: Duration = Duration::from_secs(120);
+const ANSWER_TIME: Duration = Duration::from_secs(15);
+
+/// Upper bounds on the wire, which keep an import within a frame.
+const RECORD_BYTES: usize = 64;
+const VALUE_BYTES: usize = 9;
+const COMPUTERS_PER_IMPORT: usize = 32;
+
+#[derive(Debug, thiserror::Error)]
+#[error("the coordinator stopped answering: check that it is running, and try again")]
+struct Lost;
+
+pub(crate) struct Client {
+    link: Link<Request, Reply>,
+    /// The way back to a coordinator in another process.
+    dialer: Option<Dialer>,
+}
+
+impl Client {
+    pub(crate) async fn dial(dialer: Dialer) -> anyhow::Result<Self> {
+        Ok(Self { link: dialer.dial(DIAL_TIME).await?, dialer: Some(dialer) })
+    }
+
+    pub(crate) async fn local(hub: &Hub) -> Self {
+        Self { link: hub.connect(Role::Admin).await, dialer: None }
+    }
+
+    pub(crate) async fn ask(&mut self, query: Query) -> anyhow::Result<Answer> {
+        let patience = match self.dialer {
+            None => Duration::MAX,
+            Some(_) if query.needs_admin() => CHANGE_TIME,
+            Some(_) => ANSWER_TIME,
+        };
+        let exchange = async {
+            self.link.sender.send(Request::Client(query)).await.ok()?;
+            self.link.receiver.recv().await
+        };
+        match tokio::time::timeout(patience, exchange).await {
+            Ok(Some(Reply::Client(answer))) => Ok(answer),
+            Ok(Some(Reply::Refused(why))) => bail!(why),
+            _ => bail!(Lost),
+        }
+    }
+
+    /// For the queries that are answered with a job.
+    pub(crate) async fn job(&mut self, query: Query) -> anyhow::Result<JobStatus> {
+        let Answer::Job(job) = self.ask(query).await? else { bail!(Lost) };
+        Ok(*job)
+    }
+
+    /// Shows a job's progress until it is over, through any restart of the coordinator. `job` is
+    /// always the latest that is known of it.
+    pub(crate) async fn follow(
+        &mut self,
+        job: &mut JobStatus,
+        mut remark: impl FnMut(&JobStatus) -> Option<String>,
+    ) -> anyhow::Result<()> {
+        let mut progress = Progress::new();
+        while job.state == JobState::Running {
+            match self.job(Query::Watch(job.id.to_string())).await {
+                Ok(latest) if latest.fingerprint != job.fingerprint => {
+                    bail!(
+                        "job {} now counts `{}`: the coordinator's state was replaced",
+                        job.id,
+                        latest.plan
+                    )
+                }
+                Ok(latest) => *job = latest,
+                Err(error) if error.is::<Lost>() && self.dialer.is_some() => {
+                    progress.say("Lost the coordinator: waiting for it to come back.");
+                    self.redial().await?;
+                }
+                Err(error) => return Err(error),
+            }
+            if job.state == JobState::Running {
+                remark(job).inspect(|remark| progress.say(remark));
+                progress.show(job);
+            }
+        }
+        Ok(())
+    }
+
+    async fn redial(&mut self) -> anyhow::Result<()> {
+        let dialer = self.dialer.as_ref().context(Lost)?;
+        loop {
+            tokio::time::sleep(REDIAL_PAUSE).await;
+            match dialer.dial(DIAL_TIME).await {
+                Err(error) if error.is_passing() => tracing::debug!("{error}"),
+                link => {
+                    self.link = link?;
+                    return Ok(());
+                }
+            }
+        }
+    }
+
+    async fn page(&mut self, job: &str, from: u64) -> anyhow::Result<Page> {
+        let Answer::Page(page) = self.ask(Query::Export(job.into(), from)).await? else {
+            bail!(Lost)
+        };
+        Ok(*page)
+    }
+
+    /// A job's results, and whether it was finished all the while.
+    pub(crate) async fn download(&mut self, job: &str) -> anyhow::Result<(Ledger, bool)> {
+        loop {
+            let mut page = self.page(job, 0).await?;
+            let (mut ledger, revision, mut finished) =
+                (Ledger::new(page.plan.clone()), page.revision, true);
+            while page.revision == revision {
+                finished &= page.finished;
+                ledger
+                    .computers
+                    .extend(page.computers.into_iter().map(|computer| (computer.id, computer)));
+                page.records.iter().try_for_each(|record| ledger.tally.add(record).map(drop))?;
+                let Some(next) = page.next else { return Ok((ledger, finished)) };
+                page = self.page(job, next).await?;
+            }
+        }
+    }
+
+    /// Gives a ledger's results to the job of its plan.
+    pub(crate) async fn upload(&mut self, ledger: &Ledger) -> anyhow::Result<()> {
+        for computers in
+            Vec::from_iter(ledger.computers.values().cloned()).chunks(COMPUTERS_PER_IMPORT)
+        {
+            self.ask(Query::Import(computers.to_vec(), Vec::new())).await?;
+        }
+        let mut records = ledger.tally.records().peekable();
+        while records.peek().is_some() {
+            let mut bytes = RECORD_BYTES;
+            let mut fits = |record: &Record| {
+                bytes += RECORD_BYTES + VALUE_BYTES * record.values.len();
+                bytes < MAX_FRAME_BYTES
+            };
+            let frame = std::iter::from_fn(|| records.next_if(&mut fits)).collect();
+            self.ask(Query::Import(Vec::new(), frame)).await?;
+        }
+        Ok(())
+    }
+}

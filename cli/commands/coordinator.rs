@@ -1,0 +1,160 @@
+//! `queens coordinator`
+
+use std::io::{self, ErrorKind};
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use queens_coordinator::{Config, Hub, Scheduler, Store, listen, serve, status_file};
+use queens_ledger::{Computer, host_name};
+use queens_protocol::{Address, Keys, Role};
+use queens_solver::Kernel;
+use tokio::net::TcpListener;
+
+use crate::BUILD;
+use crate::exit::{Exit, note};
+use crate::options::{default_state, parse_duration};
+use crate::runtime::{Interruptions, block_on_threads};
+
+const BATCH_TIME: Duration = Duration::from_secs(3);
+const SHORTEST_TIMEOUT: Duration = Duration::from_millis(500);
+
+/// With `--exit-when-done`, the time that a `wait` has to come back after a restart.
+const LINGER: Duration = Duration::from_millis(1500);
+const LINGER_STEPS: u32 = 10;
+
+/// Hand out jobs to workers, and keep their results
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  queens coordinator
+  queens coordinator --state /shared/q26 --listen 0.0.0.0:7878")]
+pub(crate) struct Args {
+    /// The directory for results and access files [default: ~/.local/state/queens]
+    #[arg(long, value_name = "DIR")]
+    state: Option<PathBuf>,
+    /// The address to listen on: 0.0.0.0 admits other hosts, and port 0 picks a free port
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7878")]
+    listen: Address,
+    /// The address to put in the access files [default: the listening one, or this host's name]
+    #[arg(long, value_name = "HOST:PORT")]
+    advertise: Option<Address>,
+    /// Give a worker's batches to others after this much silence
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = parse_timeout)]
+    worker_timeout: Duration,
+    /// Exit once there is a job, and every job is finished or cancelled
+    #[arg(long)]
+    exit_when_done: bool,
+}
+
+fn parse_timeout(text: &str) -> Result<Duration, String> {
+    let timeout = Some(parse_duration(text)?).filter(|&timeout| timeout >= SHORTEST_TIMEOUT);
+    timeout.ok_or(format!("heartbeats need at least {SHORTEST_TIMEOUT:?}"))
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
+    let state = std::path::absolute(args.state.clone().map_or_else(default_state, Ok)?)?;
+    let mut scheduler = Scheduler::new(Config {
+        worker_timeout: args.worker_timeout,
+        batch_time: BATCH_TIME,
+        referee: Computer::here("coordinator", BUILD, Kernel::best()),
+        focus: None,
+    });
+    let store = Store::open(&state, &mut scheduler)
+        .with_context(|| format!("cannot use {}", state.display()))?;
+    block_on_threads(async {
+        let mut interruptions = Interruptions::catch(None)?;
+        let listener = bind(&args.listen)?;
+        let acceptor = publish_access(&state, listener.local_addr()?, args.advertise)?;
+        let (hub, mut driver) = Hub::start(scheduler, Some(Box::new(store)))?;
+        let serving = async {
+            tokio::select! {
+                never = serve(listener, acceptor, hub.clone()) => never,
+                _ = interruptions.next() => tracing::info!("stopping: the same command resumes"),
+                () = all_done(&hub), if args.exit_when_done => tracing::info!("every job is done"),
+            }
+        };
+        let run = async {
+            status_file::keep_current_during(&hub, &state, serving).await;
+            hub.stop().await;
+        };
+        tokio::select! {
+            () = run => driver.await??,
+            ended = &mut driver => ended??,
+        }
+        Ok(Exit::Done)
+    })
+}
+
+/// Listens on the first of the host's addresses that works.
+fn bind(address: &Address) -> anyhow::Result<TcpListener> {
+    let listening = address.as_str().to_socket_addrs().and_then(|addresses| {
+        let decides = |outcome: &io::Result<_>| {
+            outcome.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::AddrInUse)
+        };
+        addresses
+            .map(listen)
+            .reduce(|first, next| if decides(&first) { first } else { next })
+            .unwrap_or(Err(ErrorKind::AddrNotAvailable.into()))
+    });
+    listening.map_err(|error| {
+        anyhow!("cannot listen on {address}: {error}. Give another address or port; port 0 picks a free one")
+    })
+}
+
+/// Writes the access files, and says how to use them.
+fn publish_access(
+    state: &Path,
+    listening: SocketAddr,
+    advertised: Option<Address>,
+) -> anyhow::Result<queens_protocol::Acceptor> {
+    let keys_path = state.join("coordinator.keys");
+    let unusable = || {
+        let path = keys_path.display();
+        format!(
+            "cannot use {path}: restore it, or remove it to make new keys, which every node then needs"
+        )
+    };
+    let keys = Keys::read_or_generate(&keys_path).with_context(unusable)?;
+    let acceptor = keys.acceptor().with_context(unusable)?;
+    let by_name = || format!("{}:{}", host_name(), listening.port()).parse().ok();
+    let address = advertised.or_else(|| by_name().filter(|_| listening.ip().is_unspecified()));
+    let address = address.unwrap_or(listening.into());
+    for role in [Role::Admin, Role::Worker] {
+        keys.access(role, address.clone()).write(&state.join(role.file_name()))?;
+    }
+    let file = |role: Role| shell_word(&state.join(role.file_name()));
+    let other_hosts = if listening.ip().is_loopback() {
+        format!(
+            "Only this machine can join. To admit other hosts, add --listen 0.0.0.0:{}.",
+            listening.port()
+        )
+    } else {
+        format!(
+            "On another host, copy that file first. It leads to {address}, unless --connect says otherwise."
+        )
+    };
+    note!(
+        "Listening on {listening}. Join a worker with:\n  queens worker --access {}\n{other_hosts}\n\
+         Submit a job with:\n  queens submit 17 --wait --access {}",
+        file(Role::Worker),
+        file(Role::Admin),
+    );
+    Ok(acceptor)
+}
+
+fn shell_word(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    if text.chars().all(|char| char.is_alphanumeric() || "/._-+".contains(char)) {
+        return text.into_owned();
+    }
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+async fn all_done(hub: &Hub) {
+    let mut steps_done = 0;
+    while steps_done < LINGER_STEPS {
+        tokio::time::sleep(LINGER / LINGER_STEPS).await;
+        steps_done = if hub.is_done() { steps_done + 1 } else { 0 };
+    }
+}

@@ -1,0 +1,136 @@
+//! `queens count`
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, bail, ensure};
+use queens_coordinator::{Focus, Store};
+use queens_ledger::{Header, Journal, Ledger, LedgerFile, Shard};
+use queens_solver::{Piece, Plan, Route};
+use serde_json::json;
+
+use crate::board::{PieceArgs, count_rooks};
+use crate::exit::{Exit, note, print};
+use crate::human;
+use crate::local::{self, Ended, Local, Manner, ONLY_JOB};
+use crate::options::{ComputeArgs, PlanArgs, count_between, parse_duration};
+use crate::total::{Total, TotalArgs};
+
+/// Count the solutions on this machine
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  queens count 16
+  queens count 18 --workers 2
+  queens count 22 --state q22
+  queens count 24 --shard 3/64 --out shard-3.ledger
+  queens count 8 --place b4,d5")]
+pub(crate) struct Args {
+    #[command(flatten)]
+    plan: PlanArgs,
+    #[command(flatten)]
+    piece: PieceArgs,
+    #[command(flatten)]
+    compute: ComputeArgs,
+    /// Count through a coordinator and W worker processes on loopback, which divide the cores
+    #[arg(long, value_name = "W", value_parser = count_between(1, 1024), allow_negative_numbers = true)]
+    workers: Option<usize>,
+    /// Keep the progress in this directory; the same command resumes
+    #[arg(long, value_name = "DIR")]
+    state: Option<PathBuf>,
+    /// Count only share I of K, from 0, into the ledger of --out
+    #[arg(long, value_name = "I/K", requires = "out")]
+    shard: Option<Shard>,
+    /// Keep the results in this ledger; the same command resumes
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["state", "workers"])]
+    out: Option<PathBuf>,
+    /// Stop after this long, such as 1h, with exit code 3
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    timeout: Option<Duration>,
+    #[command(flatten)]
+    total: TotalArgs,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
+    if args.piece.piece() == Piece::Rook {
+        return rooks(&args);
+    }
+    let start = Instant::now();
+    let plan = args.plan.plan()?;
+    args.total.check(&plan, args.shard.is_some())?;
+    let local = match (&args.state, &args.out) {
+        (Some(state), _) => in_state(state, plan, &args.plan)
+            .with_context(|| format!("cannot use {}", state.display()))?,
+        (_, Some(out)) => in_ledger(out, plan, args.shard)
+            .with_context(|| format!("cannot use {}", out.display()))?,
+        _ => Local::continuing(&Ledger::new(plan), None, None)?,
+    };
+    let is_kept = local.journal.is_some();
+    let Args { compute, workers, timeout, .. } = args;
+    let Ended { job, cause, .. } =
+        local.run(Manner { compute, workers, timeout, keep_results: false })?;
+    let Some(mut total) = Total::of_job(&job)? else {
+        let way_on = if is_kept {
+            "The same command resumes"
+        } else {
+            "Nothing was kept: --state DIR does that"
+        };
+        note!("{cause} at {}. {way_on}.", human::percent(job.progress));
+        return args.total.print_without_count(json!(job), Exit::Incomplete);
+    };
+    total.part =
+        args.shard.map(|shard| format!("shard {shard}, which `queens merge` adds to the others"));
+    total.details["kernel"] = compute.kernel.to_string().into();
+    total.details["seconds"] = start.elapsed().as_secs_f64().into();
+    args.total.print(total, timeout.map(|timeout| timeout.saturating_sub(start.elapsed())))
+}
+
+fn in_state(state: &Path, plan: Plan, args: &PlanArgs) -> anyhow::Result<Local> {
+    let mut scheduler = local::scheduler(None);
+    let mut store = Store::open(state, &mut scheduler)?;
+    let stored: Vec<_> = scheduler.specs().map(|(id, spec)| (id, spec.plan.clone())).collect();
+    let job = match (
+        stored.iter().find(|(_, stored)| args.is_met_by(&plan, stored)),
+        stored.first(),
+    ) {
+        (Some(&(id, _)), _) => id,
+        (None, Some((_, other))) => bail!(
+            "it holds the count of `{other}`, which is a different problem or plan from `{plan}`: \
+             repeat the first command to resume that, or give another directory"
+        ),
+        (None, None) => {
+            let entry = local::job_entry(plan);
+            scheduler.restore(&entry)?;
+            store.append(&[entry])?;
+            ONLY_JOB
+        }
+    };
+    Ok(Local { scheduler, job, journal: Some(Box::new(store)), state: Some(state.to_owned()) })
+}
+
+fn in_ledger(path: &Path, plan: Plan, shard: Option<Shard>) -> anyhow::Result<Local> {
+    let focus = shard.map(|shard| Focus::new([shard.slots(plan.slots())], Route::Main));
+    let (file, ledger) = LedgerFile::open(path, Header { shard, ..Header::new(plan) })?;
+    Local::continuing(&ledger, focus, Some(Box::new(file)))
+}
+
+fn rooks(args: &Args) -> anyhow::Result<Exit> {
+    let is_job = args.workers.is_some() || args.state.is_some() || args.out.is_some();
+    ensure!(
+        !is_job && !args.plan.names_units(),
+        "rooks are counted by a formula, in one step: leave out --workers, --state, --shard, --out, \
+         --method, --prefix-rows and --units"
+    );
+    let board = args.plan.board(Piece::Rook)?;
+    let mut details = json!({ "n": board.size(), "piece": "rook" });
+    let Some(count) = count_rooks(&board, args.total.unique, args.timeout)? else {
+        note!("Timed out.");
+        return args.total.print_without_count(details, Exit::Incomplete);
+    };
+    if args.total.json {
+        details["count"] = count.into();
+        print(details)?;
+    } else {
+        print(count)?;
+    }
+    Ok(Exit::Done)
+}

@@ -1,0 +1,70 @@
+//! `queens export`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow};
+use queens_coordinator::{Hub, Store, StoreError};
+use queens_ledger::OwnerError;
+use queens_protocol::Role;
+
+use crate::client::Client;
+use crate::exit::{Exit, note};
+use crate::human;
+use crate::local;
+use crate::options::AccessArgs;
+use crate::runtime::block_on;
+
+/// Write a job's ledger: its proof, and its backup
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  queens export 1 --out q26.ledger
+  queens export 1 --state /shared/q26 --out q26.ledger.gz")]
+pub(crate) struct Args {
+    /// The job's id or name
+    job: String,
+    /// The ledger to write; gzipped if its name ends in .gz
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Read a stopped coordinator's state directory, or what is sound of a damaged one
+    #[arg(long, value_name = "DIR", conflicts_with = "connect")]
+    state: Option<PathBuf>,
+    #[command(flatten)]
+    access: AccessArgs,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
+    let (ledger, finished) = block_on(async {
+        let mut client = match &args.state {
+            Some(state) => {
+                open(state).await.with_context(|| format!("cannot use {}", state.display()))?
+            }
+            None => Client::dial(args.access.dialer(Role::Admin)?).await?,
+        };
+        client.download(&args.job).await
+    })?;
+    let written =
+        format!("{} to {}", human::counted(ledger.tally.units(), "unit"), args.out.display());
+    ledger
+        .write(&args.out, !finished)
+        .with_context(|| format!("cannot write {}", args.out.display()))?;
+    if finished {
+        note!("Wrote {written}.");
+        return Ok(Exit::Done);
+    }
+    note!("Wrote {written}, marked incomplete: the job is not finished.");
+    Ok(Exit::Incomplete)
+}
+
+/// A scheduler with no journal and no workers answers as the coordinator would have.
+async fn open(state: &Path) -> anyhow::Result<Client> {
+    let (scheduler, damage) = Store::read(state, || local::scheduler(None)).map_err(|error| match error {
+        StoreError::Owner(OwnerError::Held(holder)) => {
+            anyhow!("it is in use by {holder}: ask that coordinator with --access instead, or stop it first")
+        }
+        error => error.into(),
+    })?;
+    if let Some(damage) = damage {
+        note!("The store is damaged ({damage}): keeping the records that match their checksums.");
+    }
+    Ok(Client::local(&Hub::start(scheduler, None)?.0).await)
+}

@@ -1,0 +1,165 @@
+//! `queens status`
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+use queens_coordinator::status_file;
+use queens_protocol::status::{JobState, JobStatus, Status, WorkerStatus, state_name};
+use queens_protocol::{Answer, Query, Role};
+use serde_json::json;
+
+use crate::client::Client;
+use crate::exit::{Exit, print};
+use crate::human::{duration, figure, percent, table};
+use crate::options::AccessArgs;
+use crate::runtime::block_on;
+
+/// Show the jobs and the workers
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  queens status
+  queens status 1 --json
+  queens status --state /shared/q26")]
+pub(crate) struct Args {
+    /// Only this job, by its id or name
+    job: Option<String>,
+    /// Read the status from this state directory, with no network
+    #[arg(long, value_name = "DIR", conflicts_with = "connect")]
+    state: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    access: AccessArgs,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
+    let mut status = args.state.as_deref().map_or_else(|| ask(&args.access), read)?;
+    if let Some(wanted) = &args.job {
+        let is_named =
+            |job: &JobStatus| job.name.as_ref().is_some_and(|name| name.as_str() == wanted);
+        status.jobs.retain(|job| wanted.parse() == Ok(job.id.0) || is_named(job));
+        if status.jobs.is_empty() {
+            bail!("there is no job {wanted}: `queens status` lists the jobs");
+        }
+    }
+    match (args.json, &args.job) {
+        (true, Some(_)) => print(json!(status.jobs[0])),
+        (true, None) => print(json!(status)),
+        (false, _) => print(describe(&status)),
+    }?;
+    Ok(Exit::Done)
+}
+
+fn ask(access: &AccessArgs) -> anyhow::Result<Status> {
+    match block_on(async {
+        Client::dial(access.dialer(Role::Admin)?).await?.ask(Query::Status).await
+    })? {
+        Answer::Status(status) => Ok(*status),
+        _ => bail!("the coordinator gave another answer"),
+    }
+}
+
+fn read(state: &Path) -> anyhow::Result<Status> {
+    let path = status_file::path(state);
+    let unreadable =
+        || format!("cannot read {}: give the --state of a coordinator or a count", path.display());
+    let mut status: Status = serde_json::from_slice(&fs::read(&path).with_context(unreadable)?)
+        .with_context(unreadable)?;
+    let age = fs::metadata(&path)?.modified()?.elapsed().unwrap_or_default();
+    if age > status_file::STALE_AFTER {
+        status.warnings.push(format!(
+            "this status is {} old: nothing has updated it since",
+            duration(age.as_secs_f64())
+        ));
+    }
+    Ok(status)
+}
+
+fn describe(status: &Status) -> String {
+    let jobs = [
+        "JOB",
+        "NAME",
+        "N",
+        "METHOD",
+        "STATE",
+        "PROGRESS",
+        "UNITS/S",
+        "ETA",
+        "CORE-HOURS",
+        "RECHECKED",
+        "COUNT",
+    ];
+    let workers = [
+        "WORKER",
+        "NAME",
+        "HOST",
+        "KERNEL",
+        "THREADS",
+        "STATE",
+        "UNITS",
+        "UNITS/S",
+        "CORE-HOURS",
+        "HEARD",
+    ];
+    let mut parts = vec![
+        if status.jobs.is_empty() {
+            "No jobs.".into()
+        } else {
+            table(jobs, status.jobs.iter().map(job_row))
+        },
+        if status.workers.is_empty() {
+            "No workers.".into()
+        } else {
+            table(workers, status.workers.iter().map(worker_row))
+        },
+    ];
+    let mut warnings = status.warnings.clone();
+    for job in &status.jobs {
+        let own = job.warnings.iter().filter(|warning| !status.warnings.contains(warning));
+        warnings.extend(own.map(|warning| format!("job {}: {warning}", job.id)));
+    }
+    if !warnings.is_empty() {
+        parts.push(format!("warning: {}", warnings.join("\nwarning: ")));
+    }
+    parts.join("\n\n")
+}
+
+fn or_dash(cell: Option<impl ToString>) -> String {
+    cell.map_or("-".into(), |cell| cell.to_string())
+}
+
+fn job_row(job: &JobStatus) -> [String; 11] {
+    let number = |text: &Option<String>| Some(figure(text.as_ref()?.parse().ok()?));
+    let estimate = number(&job.estimated_count).zip(number(&job.estimated_count_margin));
+    let estimate = estimate.map(|(value, margin)| format!("(estimate: {value} ± {margin})"));
+    [
+        job.id.to_string(),
+        or_dash(job.name.as_ref()),
+        job.n.to_string(),
+        job.method.clone(),
+        state_name(job.state),
+        percent(job.progress),
+        or_dash((job.state == JobState::Running).then(|| figure(job.units_per_second))),
+        or_dash(job.eta_seconds.map(duration)),
+        figure(job.core_hours),
+        job.units_rechecked.to_string(),
+        or_dash(job.count.clone().or(estimate)),
+    ]
+}
+
+fn worker_row(worker: &WorkerStatus) -> [String; 10] {
+    [
+        worker.computer.id.to_string(),
+        worker.computer.name.to_string(),
+        worker.computer.host.to_string(),
+        worker.computer.kernel.to_string(),
+        or_dash(Some(worker.threads).filter(|&threads| threads > 0)),
+        state_name(worker.state),
+        worker.units_done.to_string(),
+        or_dash(worker.units_per_second.map(figure)),
+        figure(worker.core_hours),
+        or_dash(worker.last_contact_seconds.map(|seconds| format!("{} ago", duration(seconds)))),
+    ]
+}

@@ -1,0 +1,105 @@
+//! `queens submit`
+
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use queens_ledger::{JobSpec, Label, Ledger, Share};
+use queens_protocol::status::{JobState, JobStatus};
+use queens_protocol::{Query, Role};
+use queens_solver::Plan;
+use serde_json::json;
+
+use super::wait;
+use crate::client::Client;
+use crate::exit::{Exit, note, print};
+use crate::ledgers::Ledgers;
+use crate::options::{AccessArgs, PlanArgs};
+use crate::runtime::block_on;
+use crate::total::TotalArgs;
+
+/// Start a job on a coordinator, and print its id
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  queens submit 17 --prefix-rows 4 --wait
+  queens submit 26 --name q26 --recheck 2%
+  queens submit 26 --from shard-*.ledger")]
+pub(crate) struct Args {
+    #[command(flatten)]
+    plan: PlanArgs,
+    /// A name for the job; submitting it again gives the same job
+    #[arg(long, value_parser = parse_name)]
+    name: Option<Label>,
+    /// The share of the units to compute again by the other route; 0 turns rechecks off
+    #[arg(long, value_name = "SHARE", default_value = "1%")]
+    recheck: Share,
+    /// Start with the units of these ledgers done
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    from: Vec<PathBuf>,
+    /// Wait for the job, and print its count instead
+    #[arg(long)]
+    wait: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    access: AccessArgs,
+}
+
+fn parse_name(text: &str) -> Result<Label, String> {
+    if text.parse::<u64>().is_ok() || text.is_empty() {
+        return Err("a name must have more than digits, which are for job ids: try q29".into());
+    }
+    let label = Some(Label::new(text)).filter(|label| label.as_str() == text);
+    label.ok_or(format!("a name has at most {} characters, and no control codes", Label::MAX_CHARS))
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
+    let (plan, ledger) = plan_and_results(&args)?;
+    let spec = Box::new(JobSpec { plan, name: args.name, recheck: args.recheck });
+    block_on(async {
+        let mut client = Client::dial(args.access.dialer(Role::Admin)?).await?;
+        let mut job = client.job(Query::Submit { spec, stopped: ledger.is_some() }).await?;
+        match ledger {
+            Some(ledger) => {
+                client.upload(&ledger).await?;
+                job = client.job(Query::Resume(job.id.to_string())).await?;
+            }
+            None => explain_earlier_work(&job),
+        }
+        if args.wait {
+            note!("Submitted job {}.", job.id);
+            let job = wait::follow(client, job, None).await?;
+            return wait::report(&job, TotalArgs { unique: false, json: args.json });
+        }
+        if args.json { print(json!(job)) } else { print(job.id) }?;
+        Ok(Exit::Done)
+    })
+}
+
+fn plan_and_results(args: &Args) -> anyhow::Result<(Plan, Option<Ledger>)> {
+    if args.from.is_empty() {
+        return Ok((args.plan.plan()?, None));
+    }
+    let asked = args.plan.is_given().then(|| args.plan.plan()).transpose()?;
+    let Ledgers { ledger, .. } = Ledgers::read(&args.from)?;
+    let stored = ledger.tally.plan().clone();
+    if let Some(asked) = asked {
+        ensure!(
+            args.plan.is_met_by(&asked, &stored),
+            "the ledgers count `{stored}`, which is a different plan from `{asked}`: \
+             leave N and the plan's flags out to go on with theirs"
+        );
+    }
+    Ok((stored, Some(ledger)))
+}
+
+fn explain_earlier_work(job: &JobStatus) {
+    if job.state == JobState::Cancelled {
+        note!(
+            "Job {0} has this name and is cancelled: `queens resume {0}` takes it up again.",
+            job.id
+        );
+    } else if job.units_done > 0 {
+        note!("The coordinator already has {} units of this plan, and keeps them.", job.units_done);
+    }
+}

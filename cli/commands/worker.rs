@@ -1,0 +1,72 @@
+//! `queens worker`
+
+use std::time::Duration;
+
+use anyhow::bail;
+use queens_ledger::{Computer, Label, host_name};
+use queens_protocol::{Dialer, HANDSHAKE_TIME, Role};
+use queens_worker::{Ending, Pool, Settings};
+
+use crate::BUILD;
+use crate::exit::Exit;
+use crate::local::await_parent;
+use crate::options::{AccessArgs, ComputeArgs, parse_duration};
+use crate::runtime::{Interruptions, block_on};
+
+/// Compute for a coordinator until stopped
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  queens worker
+  queens worker --access worker.access --threads 8 --idle-exit 5m")]
+pub(crate) struct Args {
+    #[command(flatten)]
+    access: AccessArgs,
+    #[command(flatten)]
+    compute: ComputeArgs,
+    /// The name that `status` shows [default: HOST-PID]
+    #[arg(long)]
+    name: Option<String>,
+    /// The machine's name, for rechecks and `discard` [default: its host name]
+    #[arg(long)]
+    host: Option<String>,
+    /// Exit after this long with nothing to compute; time without a coordinator counts
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    idle_exit: Option<Duration>,
+    /// Started by `count --workers`, which holds standard input
+    #[arg(long, hide = true)]
+    pub(crate) supervised: bool,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
+    let (dialer, parent) = match args.supervised.then(await_parent).transpose()? {
+        Some((access, parent)) => (Dialer::Fixed(access), Some(parent)),
+        None => (args.access.dialer(Role::Worker)?, None),
+    };
+    let (threads, kernel) = (args.compute.threads(), args.compute.kernel);
+    let host = args.host.unwrap_or_else(host_name);
+    let name = args.name.unwrap_or_else(|| format!("{host}-{}", std::process::id()));
+    let computer = Computer { host: Label::new(&host), ..Computer::here(&name, BUILD, kernel) };
+    let ending = block_on(async {
+        let mut interruptions = Interruptions::catch(None)?;
+        let pool = Pool::start(kernel, threads)?;
+        tracing::info!(
+            "worker {} ({}) has {threads} threads on {kernel}",
+            computer.name,
+            computer.id
+        );
+        let stop = async {
+            tokio::select! {
+                _ = interruptions.next() => {}
+                Some(_) = async { Some(parent?.await) } => {}
+            }
+        };
+        let settings = Settings { computer, threads, idle_exit: args.idle_exit };
+        Ok(queens_worker::run(settings, pool, || dialer.dial(HANDSHAKE_TIME), stop).await)
+    })?;
+    match ending {
+        Ending::Stopped => tracing::info!("stopped"),
+        Ending::Idle => tracing::info!("exiting: nothing to compute for the time of --idle-exit"),
+        Ending::Failed(why) => bail!(why),
+    }
+    Ok(Exit::Done)
+}

@@ -1,0 +1,158 @@
+//! A count on this machine: the cluster's own scheduler and worker, joined by channels or loopback.
+
+mod children;
+mod warning;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::bail;
+pub(crate) use children::await_parent;
+use queens_coordinator::{Config, Focus, Hub, Scheduler, status_file};
+use queens_ledger::{Computer, Entry, JobId, JobSpec, Journal, Ledger, Share};
+use queens_protocol::status::{JobState, JobStatus};
+use queens_protocol::{Query, Role};
+use queens_solver::{Kernel, Plan};
+use queens_worker::{Ending, Pool, Settings};
+use tokio::sync::watch;
+use warning::LongRunWarning;
+
+use crate::BUILD;
+use crate::client::Client;
+use crate::options::ComputeArgs;
+use crate::runtime::{Interruptions, block_on};
+
+/// The job of a count that has its scheduler to itself.
+pub(crate) const ONLY_JOB: JobId = JobId(1);
+
+/// Fires once, for any number of listeners.
+type Stop = watch::Receiver<bool>;
+
+async fn stopped(mut stop: Stop) {
+    let _ = stop.wait_for(|&stopped| stopped).await;
+}
+
+/// A scheduler for workers that are close by.
+pub(crate) fn scheduler(focus: Option<Focus>) -> Scheduler {
+    Scheduler::new(Config {
+        worker_timeout: Duration::from_secs(30),
+        batch_time: Duration::from_millis(400),
+        referee: Computer::here("coordinator", BUILD, Kernel::best()),
+        focus,
+    })
+}
+
+/// The entry that starts [`ONLY_JOB`].
+pub(crate) fn job_entry(plan: Plan) -> Entry {
+    Entry::Job(ONLY_JOB, JobSpec { plan, name: None, recheck: Share::NONE })
+}
+
+/// A count that is ready to run.
+pub(crate) struct Local {
+    pub(crate) scheduler: Scheduler,
+    pub(crate) job: JobId,
+    pub(crate) journal: Option<Box<dyn Journal>>,
+    /// Where to keep status.json.
+    pub(crate) state: Option<PathBuf>,
+}
+
+/// How a count runs.
+#[derive(Clone, Copy)]
+pub(crate) struct Manner {
+    pub(crate) compute: ComputeArgs,
+    /// Worker processes, in place of threads in this one.
+    pub(crate) workers: Option<usize>,
+    pub(crate) timeout: Option<Duration>,
+    /// Whether the caller wants each unit's value.
+    pub(crate) keep_results: bool,
+}
+
+/// How it ended.
+pub(crate) struct Ended {
+    pub(crate) job: JobStatus,
+    /// `Interrupted` or `Timed out`, if the job is unfinished.
+    pub(crate) cause: &'static str,
+    pub(crate) results: Option<Ledger>,
+}
+
+impl Local {
+    /// A count of what `ledger` lacks within `focus`.
+    pub(crate) fn continuing(
+        ledger: &Ledger,
+        focus: Option<Focus>,
+        journal: Option<Box<dyn Journal>>,
+    ) -> anyhow::Result<Self> {
+        let mut scheduler = scheduler(focus);
+        scheduler.restore(&job_entry(ledger.tally.plan().clone()))?;
+        let computers = ledger.computers.values().cloned().map(Entry::Computer);
+        computers
+            .chain(ledger.tally.records().map(Entry::Record))
+            .try_for_each(|it| scheduler.restore(&it))?;
+        Ok(Self { scheduler, job: ONLY_JOB, journal, state: None })
+    }
+
+    pub(crate) fn run(self, manner: Manner) -> anyhow::Result<Ended> {
+        block_on(async {
+            let interruptions = Interruptions::catch(manner.timeout)?;
+            let slots = self.scheduler.config().focus.as_ref().map(Focus::slot_count);
+            let warning = LongRunWarning::new(manner, self.journal.is_some(), slots);
+            let (hub, driver) = Hub::start(self.scheduler, self.journal)?;
+            let count = count(&hub, self.job, manner, warning, interruptions);
+            let ended = match &self.state {
+                Some(state) => status_file::keep_current_during(&hub, state, count).await,
+                None => count.await,
+            };
+            hub.stop().await;
+            driver.await??;
+            ended
+        })
+    }
+}
+
+async fn count(
+    hub: &Hub,
+    job: JobId,
+    manner: Manner,
+    mut warning: LongRunWarning,
+    mut interruptions: Interruptions,
+) -> anyhow::Result<Ended> {
+    let (mut client, id) = (Client::local(hub).await, job.to_string());
+    let mut job = client.job(Query::Resume(id.clone())).await?;
+    let mut cause = "Stopped";
+    if job.state == JobState::Running {
+        let (dismissal, stop) = watch::channel(false);
+        let mut crew = std::pin::pin!(work(hub, manner, stop));
+        let followed = tokio::select! {
+            followed = client.follow(&mut job, |job| warning.due(job)) => followed,
+            interruption = interruptions.next() => {
+                cause = interruption;
+                Ok(())
+            }
+            ended = &mut crew => return Err(ended.err().unwrap_or(anyhow::anyhow!("the workers ended early"))),
+        };
+        dismissal.send_replace(true);
+        crew.await?;
+        followed?;
+        // The first client may still have an answer on its way.
+        client = Client::local(hub).await;
+        job = client.job(Query::Job(id.clone())).await?;
+    }
+    let results = if manner.keep_results { Some(client.download(&id).await?.0) } else { None };
+    Ok(Ended { job, cause, results })
+}
+
+/// Computes until `stop`, and then delivers the finished units.
+async fn work(hub: &Hub, manner: Manner, stop: Stop) -> anyhow::Result<()> {
+    let Manner { compute, workers, .. } = manner;
+    if let Some(workers) = workers {
+        return children::run(hub, workers, compute, stop).await;
+    }
+    let (threads, kernel) = (compute.threads(), compute.kernel);
+    let settings =
+        Settings { computer: Computer::here("local", BUILD, kernel), threads, idle_exit: None };
+    let dial = || async { Ok(hub.connect(Role::Worker).await) };
+    match queens_worker::run(settings, Pool::start(kernel, threads)?, dial, stopped(stop)).await {
+        Ending::Failed(why) => bail!(why),
+        Ending::Stopped | Ending::Idle => Ok(()),
+    }
+}

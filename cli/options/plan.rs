@@ -1,0 +1,89 @@
+//! What to count.
+
+use std::ops::Range;
+
+use anyhow::bail;
+use queens_solver::{Board, Piece, Plan, Problem};
+
+use super::count_between;
+use crate::board::{BoardArgs, explain_conflicts};
+
+#[derive(clap::Args)]
+pub(crate) struct PlanArgs {
+    #[command(flatten)]
+    board: BoardArgs,
+    /// How to cut the search into units [default: split for an empty board, else prefix]
+    #[arg(long, value_enum)]
+    method: Option<MethodName>,
+    /// The rows that a unit places; implies --method prefix
+    #[arg(long, value_name = "K", value_parser = count_between(0, Problem::MAX_SIZE), allow_negative_numbers = true)]
+    prefix_rows: Option<usize>,
+    /// Only the units with ids A to B-1 (decimal, or hexadecimal after 0x)
+    #[arg(long, value_name = "A..B", value_parser = parse_ids)]
+    units: Option<Range<u64>>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum MethodName {
+    /// A unit is the set of rows whose queens stand on white: the fast one
+    Split,
+    /// A unit is a placement of the first K rows: the classic one
+    Prefix,
+}
+
+impl PlanArgs {
+    /// Whether the user said anything of what to count.
+    pub(crate) fn is_given(&self) -> bool {
+        self.board.is_given() || self.names_units()
+    }
+
+    pub(crate) fn names_units(&self) -> bool {
+        self.method.is_some() || self.prefix_rows.is_some() || self.units.is_some()
+    }
+
+    /// Also names the conflicts, which would otherwise give a puzzling count of 0.
+    pub(crate) fn board(&self, piece: Piece) -> anyhow::Result<Board> {
+        let board = self.board.board()?;
+        explain_conflicts(&board, piece);
+        Ok(board)
+    }
+
+    pub(crate) fn plan(&self) -> anyhow::Result<Plan> {
+        let problem = self.board(Piece::Queen)?.problem()?;
+        let plan = match (self.method, self.prefix_rows) {
+            (Some(MethodName::Split), Some(_)) => {
+                bail!("--prefix-rows is for the prefix method: leave it or `--method split` out")
+            }
+            (Some(MethodName::Split), None) => Plan::split(problem),
+            (None, None) => Plan::new(problem),
+            (_, rows) => Plan::prefix(problem, rows),
+        }?;
+        Ok(match &self.units {
+            Some(ids) => plan.with_ids(ids.clone()),
+            None => plan,
+        })
+    }
+
+    /// Whether a stored plan does what these arguments, which gave `asked`, ask for. What they
+    /// leave open follows the stored plan, so that a resumed count keeps its results.
+    pub(crate) fn is_met_by(&self, asked: &Plan, stored: &Plan) -> bool {
+        let method_open = self.method.is_none() && self.prefix_rows.is_none();
+        let method_met = method_open || asked.method() == stored.method();
+        let rows_met = self.prefix_rows.is_none() || asked.prefix_rows() == stored.prefix_rows();
+        // An id means another unit under another cut.
+        let units_met = asked.ids() == stored.ids() && (asked.ids().is_none() || asked == stored);
+        asked.problem() == stored.problem() && method_met && rows_met && units_met
+    }
+}
+
+pub(crate) fn parse_ids(text: &str) -> Result<Range<u64>, &'static str> {
+    let id = |text: &str| match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
+        Some(digits) => u64::from_str_radix(digits, 16).ok(),
+        None => text.parse().ok(),
+    };
+    match text.split_once("..").and_then(|(start, end)| Some(id(start)?..id(end)?)) {
+        Some(ids) if ids.start > ids.end => Err("the range is reversed: give the lower id first"),
+        Some(ids) => Ok(ids),
+        None => Err("a range of unit ids is written A..B, such as 0..1000 or 0x3A5000..0x3A5600"),
+    }
+}

@@ -1,0 +1,113 @@
+//! The last step of every count: compare the total with the published one, and print it.
+
+use std::time::Duration;
+
+use anyhow::ensure;
+use queens_ledger::published;
+use queens_protocol::status::JobStatus;
+use queens_solver::Plan;
+use serde_json::{Value, json};
+
+use crate::board::unique_queens;
+use crate::exit::{Exit, note, print};
+
+/// How to print a total.
+#[derive(clap::Args, Clone, Copy)]
+pub(crate) struct TotalArgs {
+    /// Count solutions up to rotation and reflection
+    #[arg(long)]
+    pub(crate) unique: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+/// A sum that is about to be printed.
+pub(crate) struct Total {
+    pub(crate) plan: Plan,
+    pub(crate) value: u128,
+    /// What it covers, if it is less than the plan.
+    pub(crate) part: Option<String>,
+    /// The other members of the JSON object.
+    pub(crate) details: Value,
+}
+
+/// Whether the plan's total is Q(N).
+pub(crate) fn counts_whole_board(plan: &Plan) -> bool {
+    plan.ids().is_none() && !plan.problem().is_constrained()
+}
+
+impl Total {
+    /// The total of a job, if it is finished.
+    pub(crate) fn of_job(job: &JobStatus) -> anyhow::Result<Option<Self>> {
+        let Some(count) = &job.count else { return Ok(None) };
+        Ok(Some(Self {
+            plan: job.plan.parse()?,
+            value: count.parse()?,
+            part: None,
+            details: json!(job),
+        }))
+    }
+}
+
+impl TotalArgs {
+    /// Refuses `--unique` before any work, where the total will not be Q(N).
+    pub(crate) fn check(self, plan: &Plan, is_part: bool) -> anyhow::Result<()> {
+        ensure!(
+            !self.unique || (counts_whole_board(plan) && !is_part),
+            "--unique needs the whole count of an empty board, because only that has all eight \
+             symmetries: leave it out, or leave out --units, --shard, --place, --block and --board"
+        );
+        Ok(())
+    }
+
+    /// `timeout` bounds the extra step of `--unique`.
+    pub(crate) fn print(self, total: Total, timeout: Option<Duration>) -> anyhow::Result<Exit> {
+        let Total { plan, mut value, part, mut details } = total;
+        self.check(&plan, part.is_some())?;
+        let part =
+            part.or(plan.ids().map(|ids| format!("the units {:#x}..{:#x}", ids.start, ids.end)));
+        details["partial"] = part.is_some().into();
+        let size = plan.problem().size();
+        let mut exit = Exit::Done;
+        if let Some(part) = part {
+            note!("This is a partial sum: {part}.");
+        } else if let Some((known, source)) =
+            published::count(size).filter(|_| counts_whole_board(&plan))
+        {
+            details["published"] =
+                json!({ "count": known.to_string(), "source": source, "matches": known == value });
+            if known != value {
+                note!(
+                    "Mismatch: this total is {value}, but the published Q({size}) is {known} ({source}). \
+                     All results are kept: `queens verify` recomputes a ledger's units."
+                );
+                exit = Exit::No;
+            }
+        }
+        if self.unique {
+            details["total"] = value.to_string().into();
+            let Some(unique) = unique_queens(size, value, timeout)? else {
+                note!("Timed out while counting the symmetric solutions. The total is {value}.");
+                return self.print_without_count(details, Exit::Incomplete);
+            };
+            value = unique;
+        }
+        details["count"] = value.to_string().into();
+        if self.json { print(details) } else { print(value) }?;
+        Ok(exit)
+    }
+
+    /// Where there is no total, a script still gets its one object.
+    pub(crate) fn print_without_count(
+        self,
+        mut details: Value,
+        exit: Exit,
+    ) -> anyhow::Result<Exit> {
+        if self.json {
+            details.as_object_mut().and_then(|details| details.remove("count"));
+            print(details)?;
+        }
+        Ok(exit)
+    }
+}
