@@ -9,6 +9,7 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rcgen::{
     BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair,
+    PKCS_ECDSA_P256_SHA256,
 };
 use serde::{Deserialize, Serialize};
 use tokio::net::TcpStream;
@@ -75,7 +76,7 @@ impl Identity {
         let mut params = CertificateParams::new([name.to_owned()])?;
         params.distinguished_name.push(DnType::CommonName, name);
         params.extended_key_usages = vec![purpose];
-        let key = KeyPair::generate()?;
+        let key = KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256)?;
         let certificate = Der(params.signed_by(&key, issuer)?.der().to_vec());
         Ok(Self { certificate, key: Der(key.serialize_der()) })
     }
@@ -102,7 +103,7 @@ impl Keys {
         let mut params = CertificateParams::default();
         params.distinguished_name.push(DnType::CommonName, "queens cluster");
         params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
-        let key = KeyPair::generate()?;
+        let key = KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256)?;
         let authority = Der(params.self_signed(&key)?.der().to_vec());
         let issuer = Issuer::new(params, key);
         Ok(Self {
@@ -158,7 +159,7 @@ impl Keys {
 /// Admits the holders of a cluster's access files.
 #[derive(Clone)]
 pub struct Acceptor {
-    tls: TlsAcceptor,
+    pub(crate) tls: TlsAcceptor,
     admin: Arc<[u8]>,
 }
 
