@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
-use queens_coordinator::{Config, Hub, Scheduler, Store, listen, serve, status_file};
+use queens_coordinator::{Config, Hub, Scheduler, Store, listen, serve, serve_http, status_file};
 use queens_ledger::{Computer, host_name};
 use queens_protocol::{Address, Keys, Role};
 use queens_solver::Kernel;
@@ -28,7 +28,8 @@ const LINGER_STEPS: u32 = 10;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   queens coordinator
-  queens coordinator --state /shared/q26 --listen 0.0.0.0:7878")]
+  queens coordinator --state /shared/q26 --listen 0.0.0.0:7878
+  queens coordinator --http 127.0.0.1:8080")]
 pub(crate) struct Args {
     /// The directory for results and access files [default: ~/.local/state/queens]
     #[arg(long, value_name = "DIR")]
@@ -39,6 +40,9 @@ pub(crate) struct Args {
     /// The address to put in the access files [default: the listening one, or this host's name]
     #[arg(long, value_name = "HOST:PORT")]
     advertise: Option<Address>,
+    /// Serve a read-only status page, /metrics and /healthz here, to anyone who can reach it
+    #[arg(long, value_name = "ADDR")]
+    http: Option<Address>,
     /// Give a worker's batches to others after this much silence
     #[arg(long, value_name = "TIME", default_value = "30s", value_parser = parse_timeout)]
     worker_timeout: Duration,
@@ -65,11 +69,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     block_on_threads(async {
         let mut interruptions = Interruptions::catch(None)?;
         let listener = bind(&args.listen)?;
+        let page = args.http.as_ref().map(open_page).transpose()?;
         let acceptor = publish_access(&state, listener.local_addr()?, args.advertise)?;
         let (hub, mut driver) = Hub::start(scheduler, Some(Box::new(store)))?;
         let serving = async {
             tokio::select! {
                 never = serve(listener, acceptor, hub.clone()) => never,
+                Some(never) = async { Some(serve_http(page?, hub.clone()).await) } => match never {},
                 _ = interruptions.next() => tracing::info!("stopping: the same command resumes"),
                 () = all_done(&hub), if args.exit_when_done => tracing::info!("every job is done"),
             }
@@ -102,6 +108,19 @@ fn bind(address: &Address) -> anyhow::Result<TcpListener> {
     })
 }
 
+/// Listens for browsers, and says where.
+fn open_page(address: &Address) -> anyhow::Result<TcpListener> {
+    let listener = bind(address).context("--http")?;
+    note!("The status page is at http://{}/", reachable(listener.local_addr()?));
+    Ok(listener)
+}
+
+/// This host's name stands in for 0.0.0.0, which leads nowhere.
+fn reachable(listening: SocketAddr) -> Address {
+    let by_name = format!("{}:{}", host_name(), listening.port()).parse().ok();
+    by_name.filter(|_| listening.ip().is_unspecified()).unwrap_or(listening.into())
+}
+
 /// Writes the access files, and says how to use them.
 fn publish_access(
     state: &Path,
@@ -117,9 +136,7 @@ fn publish_access(
     };
     let keys = Keys::read_or_generate(&keys_path).with_context(unusable)?;
     let acceptor = keys.acceptor().with_context(unusable)?;
-    let by_name = || format!("{}:{}", host_name(), listening.port()).parse().ok();
-    let address = advertised.or_else(|| by_name().filter(|_| listening.ip().is_unspecified()));
-    let address = address.unwrap_or(listening.into());
+    let address = advertised.unwrap_or_else(|| reachable(listening));
     for role in [Role::Admin, Role::Worker] {
         keys.access(role, address.clone()).write(&state.join(role.file_name()))?;
     }

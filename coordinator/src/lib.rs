@@ -4,6 +4,7 @@
 //! This crate is a part of the `queens` command, and its API may change in any release. The library
 //! for outside use is `queens-solver`.
 
+mod http;
 mod hub;
 mod scheduler;
 mod server;
@@ -11,6 +12,7 @@ pub mod status_file;
 mod store;
 mod writer;
 
+pub use http::serve_http;
 pub use hub::Hub;
 pub use scheduler::{Action, Config, Event, Focus, Inconsistent, PeerId, Scheduler};
 pub use server::{listen, serve};
