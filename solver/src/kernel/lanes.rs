@@ -7,13 +7,20 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Fallback, SimdIntElement};
 
-/// A back end. They differ only in the quickest way to pack chosen lanes into memory.
+/// A back end. They differ only in their quickest ways to move lanes to and from memory.
 pub(crate) trait Lanes: Simd {
     /// Writes the lanes that `keep` selects to the start of `to`, which needs room for all lanes.
     /// The rest of that room may be overwritten.
     #[inline(always)]
     fn pack<V: SimdInt<Self>>(self, vector: V, keep: V::Mask, to: &mut [V::Element]) {
         vector.compress(keep).store_slice(&mut to[..V::LEN]);
+    }
+
+    /// Vector number `at` of the words that blocks 0, 1, 2, ... make end to end.
+    #[inline(always)]
+    fn load_blocks<'a>(self, at: usize, block: impl Fn(usize) -> &'a [u16; 16]) -> Self::u16s {
+        let word = at * Self::u16s::LEN;
+        load(self, &block(word / 16)[word % 16..])
     }
 }
 
@@ -23,6 +30,12 @@ impl Lanes for fearless_simd::Avx512 {
     fn pack<V: SimdInt<Self>>(self, vector: V, keep: V::Mask, to: &mut [V::Element]) {
         // On AMD the zeroing form waits for its output register, and takes twice as long.
         vector.compress_merge(keep, vector).store_slice(&mut to[..V::LEN]);
+    }
+
+    #[inline(always)]
+    fn load_blocks<'a>(self, at: usize, block: impl Fn(usize) -> &'a [u16; 16]) -> Self::u16s {
+        let low = fearless_simd::u16x16::load_array_ref(self, block(2 * at));
+        low.combine(fearless_simd::u16x16::load_array_ref(self, block(2 * at + 1)))
     }
 }
 

@@ -7,4 +7,4 @@ mod search;
 pub(crate) use choice::WithLanes;
 pub use choice::{Kernel, UnknownKernel, UnsupportedKernel};
 pub(crate) use lanes::{Lanes, Word, count_true, load, nonzero};
-pub(crate) use search::{Attack, Rows, Search};
+pub(crate) use search::{Attack, Boards, Rows, Search};

@@ -121,6 +121,10 @@ impl<W: Word> Boards<W> {
                         #[inline(always)]
                         || self.pass_of::<L, $rows>(lanes, next, $rows),
                     ),)*
+                    rows @ ..=16 => lanes.vectorize(
+                        #[inline(always)]
+                        || self.pass_of::<L, 16>(lanes, next, rows),
+                    ),
                     rows => lanes.vectorize(
                         #[inline(always)]
                         || self.pass_of::<L, { Problem::MAX_SIZE }>(lanes, next, rows),

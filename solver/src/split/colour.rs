@@ -1,6 +1,6 @@
 //! The rows of one colour, in the order in which they are filled.
 
-use super::halves::{Half, STEPS, width};
+use super::halves::{Half, STEPS, Window, width};
 use super::join::SLICED_ROWS;
 use crate::bits::bits;
 use crate::kernel::{Attack, Rows};
@@ -22,34 +22,48 @@ pub(super) struct Colour {
     pub(super) outer: usize,
     pub(super) queens: usize,
     pub(super) inner_width: usize,
+    pub(super) window: Window,
     black: bool,
     outer_width: usize,
+    all_steps: u16,
 }
 
 impl Colour {
     /// White and black, for these white rows. Columns of parity `outer` are the outer ones.
-    pub(super) fn both(size: usize, white: u64, outer: usize) -> [Self; 2] {
-        [Self::new(size, white, false, outer), Self::new(size, white ^ low_bits(size), true, outer)]
+    pub(super) fn both(size: usize, white: u64, outer: usize, window: Window) -> [Self; 2] {
+        [(white, false), (white ^ low_bits(size), true)]
+            .map(|(rows, black)| Self::new(size, rows, black, outer, window))
     }
 
-    fn new(size: usize, set: u64, black: bool, outer_parity: usize) -> Self {
-        let row = |number| Row { number, parity: (number + usize::from(black)) % 2 };
-        let mut rows: Vec<Option<Row>> = Vec::with_capacity(size + SLICED_ROWS);
-        rows.extend(bits(set).map(|number| Some(row(number))));
-        let is_inner = |row: Row| row.parity != outer_parity;
-        // Central rows have the longest diagonals, so they kill boards soonest.
-        rows.sort_by_key(|row| row.map(|row| (is_inner(row), (2 * row.number + 1).abs_diff(size))));
-        let queens = rows.len();
-        let outer = rows.iter().flatten().filter(|&&row| !is_inner(row)).count();
-        rows.splice(outer..outer, (queens..outer + SLICED_ROWS).map(|_| None));
+    fn new(size: usize, set: u64, black: bool, outer_parity: usize, window: Window) -> Self {
+        let first = if (outer_parity == 1) == black { 0x5555_5555 } else { 0xAAAA_AAAA };
+        let (outers, inners) = (set & first, set & !first);
+        let (outer, queens) = (outers.count_ones() as usize, set.count_ones() as usize);
+        let mut rows = Vec::with_capacity(size + SLICED_ROWS);
+        rows.extend(bits(outers).map(|number| Some(Row { number, parity: outer_parity })));
+        rows.extend((queens..outer + SLICED_ROWS).map(|_| None));
+        rows.extend(bits(inners).map(|number| Some(Row { number, parity: 1 - outer_parity })));
+        // The nearer two rows are, the more diagonals they share. So boards die soonest if the rows
+        // in the middle of the outer ones go first.
+        let middle = bits(outers).sum::<usize>();
+        let offset = |row: &Option<Row>| row.map(|row| (row.number * outer).abs_diff(middle));
+        rows[..outer].sort_by_key(offset);
+        rows[outer..].sort_by_key(offset);
         let (outer_width, inner_width) = (width(size, outer_parity), width(size, 1 - outer_parity));
-        Self { rows, outer, queens, inner_width, black, outer_width }
+        let all_steps = STEPS[..inner_width].iter().sum();
+        // Padding would put queens into the sets that are held against the window.
+        let window = if rows.len() == queens { window } else { Window::ALL };
+        Self { rows, outer, queens, inner_width, window, black, outer_width, all_steps }
     }
 
     /// The open squares of each row, when white's outer queens take the columns `outer`.
     pub(super) fn root(&self, outer: &Half) -> impl Iterator<Item = u16> {
         let outer = self.share(outer.set, self.outer_width);
         (0..self.len()).map(move |row| if row < self.outer { outer } else { self.open(row) })
+    }
+
+    pub(super) fn row_numbers(&self) -> impl Iterator<Item = usize> {
+        self.rows.iter().flatten().map(|row| row.number)
     }
 
     /// The squares of an inner row.
@@ -60,8 +74,7 @@ impl Colour {
     /// The index of this colour's inner columns, when white's are `inner`.
     #[inline(always)]
     pub(super) fn index(&self, inner: &Half) -> usize {
-        let all: u16 = STEPS[..self.inner_width].iter().sum();
-        usize::from(if self.black { all - inner.index } else { inner.index })
+        usize::from(if self.black { self.all_steps - inner.index } else { inner.index })
     }
 
     /// The tag that a search gives this colour's inner columns, when white's are `inner`.
@@ -94,7 +107,29 @@ impl Rows for Colour {
         Attack::new(up, distance - up, from.parity == to.parity)
     }
 
+    fn tagged(&self, _: usize) -> u64 {
+        0
+    }
+}
+
+/// A colour whose search tags each placement with its inner columns. All squares are shifted up,
+/// to leave the low bits of a tag to the number of the root.
+pub(super) struct Tagged<'a> {
+    pub(super) colour: &'a Colour,
+    pub(super) shift: usize,
+}
+
+impl Rows for Tagged<'_> {
+    fn len(&self) -> usize {
+        self.colour.len()
+    }
+
+    fn attack(&self, row: usize, later: usize) -> Attack {
+        self.colour.attack(row, later)
+    }
+
     fn tagged(&self, row: usize) -> u64 {
-        if row >= self.outer && self.rows[row].is_some() { low_bits(self.tag_bits()) } else { 0 }
+        let is_inner = row >= self.colour.outer && self.colour.rows[row].is_some();
+        if is_inner { low_bits(self.colour.tag_bits()) << self.shift } else { 0 }
     }
 }

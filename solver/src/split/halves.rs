@@ -40,6 +40,13 @@ impl Half {
         Self { set, index: bits(set.into()).map(|bit| STEPS[bit]).sum(), keys }
     }
 
+    /// How many outer sets this one stands for. On an odd board the left-right mirror keeps a
+    /// solution's white rows and its weight, so the lesser of a set and its reverse stands for both.
+    pub(super) fn images(&self, size: usize) -> u32 {
+        let [set, reversed] = self.keys;
+        if size % 2 == 1 { u32::from(set <= reversed) + u32::from(set < reversed) } else { 1 }
+    }
+
     /// The members of `set` that have this parity.
     pub(super) fn of(size: usize, parity: usize, set: u64) -> Self {
         let members = bits(set).filter(|member| member % 2 == parity);
@@ -51,6 +58,40 @@ impl Half {
 #[inline(always)]
 pub(super) fn place(one: [u32; 2], other: [u32; 2]) -> u32 {
     (one[0] | other[0]).min(one[1] | other[1])
+}
+
+/// The inner sets, read as numbers, outside which nothing has any weight.
+#[derive(Clone, Copy)]
+pub(super) struct Window {
+    pub(super) least: u16,
+    pub(super) greatest: u16,
+}
+
+impl Window {
+    pub(super) const ALL: Self = Self { least: 0, greatest: u16::MAX };
+
+    /// On an even board, a place of `limit` or later needs both O and ¬O to be at least the
+    /// limit's first member. So the window for the odd columns is the same for both colours.
+    pub(super) fn of_odd_columns(size: usize, limit: u32) -> Self {
+        let least = (limit >> 16) as u16;
+        Self { least, greatest: least ^ low_bits(size / 2) as u16 }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_narrow(self) -> bool {
+        self.least > 0
+    }
+
+    /// About what share of the sets it holds.
+    pub(super) fn share(self) -> f32 {
+        let (least, greatest) = (f32::from(self.least), f32::from(self.greatest));
+        (greatest - least + 1.0) / (greatest + least + 1.0)
+    }
+
+    /// Whether some superset of `columns`, which is within `reach`, may be in the window.
+    pub(super) fn meets(self, columns: u16, reach: u16) -> bool {
+        columns <= self.greatest && reach >= self.least
+    }
 }
 
 /// How many of a board's columns have this parity.

@@ -10,6 +10,7 @@
 //! bit would be set. The first inner queens therefore filter the lists instead, and only the last
 //! four rows are done in bits.
 
+mod planes;
 mod strips;
 mod walk;
 
@@ -20,6 +21,7 @@ use fearless_simd::prelude::*;
 
 use self::strips::Strips;
 use self::walk::{Ending, Walk};
+use super::Task;
 use super::colour::Colour;
 use super::halves::{Half, STEPS};
 use crate::CountError;
@@ -32,32 +34,12 @@ pub(super) const SLICED_ROWS: usize = 4;
 /// The 16-bit lanes of the widest vector.
 pub(super) const MAX_LANES: usize = 32;
 
-/// The most pieces that a join is cut into. It bounds the sum of a cell over them, below 2^28.
-const MAX_PIECES: usize = 1 << 12;
-
-/// What one piece of a join may reach. A piece that does not fit is done again as two.
-#[derive(Clone, Copy)]
-pub(crate) struct Limits {
-    /// Outer placements in one lane, which bounds the memory.
-    pub(crate) placements: usize,
-    /// Cells saturate, so this or more in any of them means that it may have lost some.
-    pub(crate) cell: u16,
-}
-
-impl Limits {
-    pub(crate) const USUAL: Self = Self { placements: 6000, cell: u16::MAX };
-}
-
-/// Every `of`th outer placement of each lane, starting at `first`. `of` is a power of two.
-#[derive(Clone, Copy)]
-struct Piece {
-    first: usize,
-    of: usize,
-}
+/// How often a join may be halved. It bounds the sum of a cell over the pieces, below 2^28.
+const MAX_CUTS: usize = 12;
 
 pub(super) struct Join<L: Lanes> {
     lanes: L,
-    /// The outer placements that the first 0, 1, 2, ... inner queens allow.
+    /// The outer placements that the inner queens so far allow, by the rows left beyond the sliced.
     strips: Vec<Strips>,
     walk: Walk<L>,
     table: Vec<L::u16s>,
@@ -65,7 +47,7 @@ pub(super) struct Join<L: Lanes> {
 
 impl<L: Lanes> Join<L> {
     pub(super) fn new(lanes: L) -> Self {
-        Self { lanes, strips: Vec::new(), walk: Walk::new(), table: Vec::new() }
+        Self { lanes, strips: Vec::new(), walk: Walk::new(lanes), table: Vec::new() }
     }
 
     /// Hands `sink` tables that add up to the number of placements of `colour`, with a lane for
@@ -75,20 +57,20 @@ impl<L: Lanes> Join<L> {
         search: &mut Search<u16>,
         colour: &Colour,
         outers: &[Half],
-        limits: Limits,
-        stop: &AtomicBool,
+        Task { tactics, stop, .. }: Task,
         mut sink: impl FnMut(&[L::u16s]),
     ) -> Result<(), CountError> {
-        let depths = colour.len() - colour.outer - SLICED_ROWS + 1;
-        self.strips.resize_with(depths.max(self.strips.len()), Strips::default);
-        let mut pieces = vec![Piece { first: 0, of: 1 }];
-        while let Some(piece @ Piece { first, of }) = pieces.pop() {
-            if self.list(search, colour, outers, piece, limits.placements, stop)?
-                && self.fill(colour, stop)? < limits.cell
+        let rows = colour.len() - colour.outer;
+        self.strips.extend((SLICED_ROWS + self.strips.len()..=rows).map(Strips::new));
+        let mut pieces =
+            vec![(0, outers.iter().flat_map(|outer| colour.root(outer)).collect::<Vec<_>>())];
+        while let Some((cuts, roots)) = pieces.pop() {
+            if self.list(search, colour, &roots, tactics.placements, stop)?
+                && self.fill(colour, stop)? < tactics.cell
             {
                 sink(&self.table);
-            } else if of < MAX_PIECES {
-                pieces.extend([first, first + of].map(|first| Piece { first, of: 2 * of }));
+            } else if cuts < MAX_CUTS {
+                pieces.extend(halve(colour, roots).map(|roots| (cuts + 1, roots)));
             } else {
                 return Err(CountError::Overflow);
             }
@@ -96,35 +78,23 @@ impl<L: Lanes> Join<L> {
         Ok(())
     }
 
-    /// Lists a piece of the outer placements, and tells whether no lane has more than `most`.
+    /// Lists the outer placements on `roots`, unless they are more than `most`.
     fn list(
         &mut self,
         search: &mut Search<u16>,
         colour: &Colour,
-        outers: &[Half],
-        piece: Piece,
+        roots: &[u16],
         most: usize,
         stop: &AtomicBool,
     ) -> Result<bool, CountError> {
-        let (strips, rows) = (&mut self.strips[0], colour.len() - colour.outer);
-        let most = (1..=colour.outer).fold(1, |orders, queens| most.min(orders * queens));
-        strips.reset::<L>(rows, most);
-        let (mut seen, mut fits) = ([0; MAX_LANES], true);
-        let roots = outers.iter().zip(0..).map(|(outer, lane)| (colour.root(outer), lane));
+        let strips = &mut self.strips[colour.len() - colour.outer - SLICED_ROWS];
+        strips.clear();
+        let mut fits = true;
+        let roots = roots.chunks(colour.len()).map(|root| root.iter().copied()).zip(0..);
         search.run(self.lanes, colour, colour.outer, roots, stop, &mut |boards| {
-            let fields: [&[u16]; 16] = array::from_fn(|row| boards.row(row.min(rows)));
-            for (board, &lane) in boards.tags().iter().enumerate() {
-                let seen = &mut seen[usize::from(lane)];
-                if *seen & (piece.of - 1) == piece.first {
-                    fits &= *seen < most * piece.of;
-                    if fits {
-                        strips.push(lane.into(), fields[..rows].iter().map(|field| field[board]));
-                    }
-                }
-                *seen += 1;
-            }
+            fits = fits && strips.gather(boards, most);
         })?;
-        strips.seal::<L>();
+        strips.sort();
         Ok(fits)
     }
 
@@ -138,7 +108,9 @@ impl<L: Lanes> Join<L> {
         let attacks =
             array::from_fn(|row| array::from_fn(|to| colour.attack(last + row, last + to)));
         let open: Vec<u16> = (colour.outer..colour.len()).map(|row| colour.open(row)).collect();
-        self.descend(colour, &mut Ending { open: [0; _], attacks, index: 0 }, &open, 0, stop)?;
+        let mut ending =
+            Ending { open: [0; _], attacks, columns: 0, index: 0, window: colour.window };
+        self.descend(colour, &mut ending, &open, (0, 0), stop)?;
         Ok(self.lanes.vectorize(
             #[inline(always)]
             || {
@@ -151,36 +123,56 @@ impl<L: Lanes> Join<L> {
         ))
     }
 
-    /// Fills the last inner rows, in which the earlier inner queens leave `open`.
+    /// Fills the last inner rows, in which the earlier queens, with these columns, leave `open`.
     fn descend(
         &mut self,
         colour: &Colour,
         ending: &mut Ending,
         open: &[u16],
-        index: usize,
+        (columns, index): (u16, usize),
         stop: &AtomicBool,
     ) -> Result<(), CountError> {
         CountError::check(stop)?;
-        let row = colour.len() - open.len();
-        let depth = row - colour.outer;
         if let Ok(open) = open.try_into() {
-            (ending.open, ending.index) = (open, index);
-            self.walk.run(self.lanes, &self.strips[depth], ending, &mut self.table);
+            (ending.open, ending.columns, ending.index) = (open, columns, index);
+            self.walk.run(&self.strips[0], ending, &mut self.table);
             return Ok(());
         }
+        let row = colour.len() - open.len();
         let mut left = [0; 16];
-        let left = &mut left[..open.len()];
+        let left = &mut left[..open.len() - 1];
         for column in bits(open[0].into()) {
-            left[0] = 1 << column;
-            for later in 1..open.len() {
-                left[later] = open[later] & !colour.attack(row, row + later).of(1 << column);
+            let queen = 1 << column;
+            for (later, left) in (1..).zip(left.iter_mut()) {
+                *left = open[later] & !colour.attack(row, row + later).of(queen);
             }
-            let (above, below) = self.strips.split_at_mut(depth + 1);
-            below[0].filter(self.lanes, &above[depth], left);
-            if below[0].longest() > 0 {
-                self.descend(colour, ending, &left[1..], index + usize::from(STEPS[column]), stop)?;
+            let placed = (columns | queen, index + usize::from(STEPS[column]));
+            let reach = left.iter().fold(placed.0, |reach, open| reach | open);
+            if left.contains(&0) || !colour.window.meets(placed.0, reach) {
+                continue;
+            }
+            let (fewer, more) = self.strips.split_at_mut(open.len() - SLICED_ROWS);
+            let kept = &mut fewer[left.len() - SLICED_ROWS];
+            kept.filter(self.lanes, &more[0], queen);
+            if kept.len() > 0 {
+                self.descend(colour, ending, left, placed, stop)?;
             }
         }
         Ok(())
     }
+}
+
+/// Deals the squares of each root's first undecided outer row alternately into two roots.
+fn halve(colour: &Colour, roots: Vec<u16>) -> [Vec<u16>; 2] {
+    let mut halves = [roots.clone(), roots];
+    let [one, other] = &mut halves;
+    for (one, other) in one.chunks_mut(colour.len()).zip(other.chunks_mut(colour.len())) {
+        // With no such row, the first root takes the only placement, and the second is dead.
+        let row = one[..colour.outer].iter().position(|open| open.count_ones() > 1).unwrap_or(0);
+        if colour.outer > 0 {
+            one[row] = bits(one[row].into()).step_by(2).map(|column| 1 << column).sum();
+        }
+        other[row] &= !one[row];
+    }
+    halves
 }

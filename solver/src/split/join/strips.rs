@@ -1,152 +1,127 @@
-//! Outer placements, kept apart by the lane that will count them.
+//! Outer placements, in the order of the lanes that will count them.
 
 use fearless_simd::prelude::*;
 
-use super::{MAX_LANES, SLICED_ROWS};
-use crate::kernel::{Lanes, count_true, load, nonzero};
+use super::MAX_LANES;
+use crate::kernel::{Boards, Lanes, load, nonzero};
 
-/// The placements that fit one lane of a plane.
-pub(super) const BLOCK: usize = 16;
+/// The most placements that fit. Indices are reduced modulo this power of two, which changes none
+/// of them, and shows the compiler that they need no other check.
+pub(super) const CAPACITY: usize = 1 << 18;
 
-/// For each of the last rows and each square in it, the placements that leave that square open:
-/// bit i of a lane stands for the ith of a block of placements from that lane's strip.
-pub(super) type Planes<V> = [[V; 16]; SLICED_ROWS];
+/// A word for each placement. Vectors overhang the end, and the rest of the padding keeps the
+/// rows out of each other's cache sets.
+type Row = [u16; CAPACITY + 9 * MAX_LANES];
 
-/// For each lane a strip of placements, each given by the squares that it leaves in some rows.
-///
-/// A strip's first row ends in zeros, so vectors that overhang it find only dead placements.
-#[derive(Default)]
+/// A list of placements, each given by the squares that it leaves open in some rows.
+/// It is cut into one strip for each lane.
 pub(super) struct Strips {
-    /// `stride` words for each row of each strip.
+    /// The rows and a spare one. Memory is touched only as far as the list reaches.
     words: Vec<u16>,
-    stride: usize,
     rows: usize,
-    lens: [usize; MAX_LANES],
+    /// Where each strip starts, and then where the last one ends.
+    bounds: [usize; MAX_LANES + 1],
+    /// While the list is gathered, each placement's lane. While it is filtered, for each vector the
+    /// lanes that it kept, and then how many those before it kept.
+    notes: Vec<u32>,
 }
 
 impl Strips {
-    /// Empties the strips, and gives each room for `capacity` placements.
-    pub(super) fn reset<L: Lanes>(&mut self, rows: usize, capacity: usize) {
-        // An odd number of cache lines, so that the rows spread over the cache.
-        self.stride = ((capacity.div_ceil(MAX_LANES) + 1) | 1) * MAX_LANES;
-        self.rows = rows;
-        self.lens.fill(0);
-        let words = L::u16s::LEN * rows * self.stride;
-        if self.words.len() < words {
-            self.words = vec![0; words];
+    pub(super) fn new(rows: usize) -> Self {
+        let words = vec![0; (rows + 1) * size_of::<Row>() / 2];
+        Self { words, rows, bounds: [0; _], notes: Vec::new() }
+    }
+
+    /// Starts a new list, to be gathered and then sorted.
+    pub(super) fn clear(&mut self) {
+        self.notes.clear();
+    }
+
+    /// Adds the boards whose tags are their lanes, unless the list would be longer than `most`.
+    pub(super) fn gather(&mut self, boards: &Boards<u16>, most: usize) -> bool {
+        let (start, lanes) = (self.notes.len(), boards.tags());
+        let fits = start + lanes.len() <= most.min(CAPACITY - 1);
+        if fits {
+            self.notes.extend(lanes.iter().map(|&lane| u32::from(lane)));
+            for (row, words) in rows_mut(&mut self.words)[1..].iter_mut().enumerate() {
+                words[start..][..lanes.len()].copy_from_slice(boards.row(row));
+            }
+        }
+        fits
+    }
+
+    /// Sorts what was gathered by lane, moving each row into the place of the one before.
+    pub(super) fn sort(&mut self) {
+        let mut next = [0; MAX_LANES];
+        self.notes.iter().for_each(|&lane| next[lane as usize % MAX_LANES] += 1);
+        for (lane, next) in next.iter_mut().enumerate() {
+            self.bounds[lane + 1] = self.bounds[lane] + *next as usize;
+            *next = self.bounds[lane] as u32;
+        }
+        for note in &mut self.notes {
+            let next = &mut next[*note as usize % MAX_LANES];
+            (*note, *next) = (*next, *next + 1);
+        }
+        for row in 0..self.rows {
+            let rows = rows_mut(&mut self.words).get_disjoint_mut([row, row + 1]);
+            let [to, from] = rows.expect("there is a spare row");
+            self.notes.iter().zip(from).for_each(|(&at, word)| to[at as usize % CAPACITY] = *word);
         }
     }
 
-    #[inline(always)]
-    pub(super) fn push(&mut self, lane: usize, open: impl Iterator<Item = u16>) {
-        let at = lane * self.rows * self.stride + self.lens[lane];
-        open.enumerate().for_each(|(row, open)| self.words[at + row * self.stride] = open);
-        self.lens[lane] += 1;
-    }
-
-    /// Ends each strip.
-    #[inline(always)]
-    pub(super) fn seal<L: Lanes>(&mut self) {
-        for lane in 0..L::u16s::LEN {
-            let end = lane * self.rows * self.stride + self.lens[lane];
-            self.words[end..][..MAX_LANES].fill(0);
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn longest(&self) -> usize {
-        self.lens.iter().copied().max().unwrap_or(0)
-    }
-
-    /// Keeps the placements of `from` that leave some of the squares `open` in every row, and
-    /// drops the first row.
-    pub(super) fn filter<L: Lanes>(&mut self, lanes: L, from: &Self, open: &[u16]) {
+    /// Keeps the placements of `from` that leave `queen` open in their first row, and drops that row.
+    pub(super) fn filter<L: Lanes>(&mut self, lanes: L, from: &Self, queen: u16) {
         lanes.vectorize(
             #[inline(always)]
-            || match open.len() {
+            move || match self.rows {
                 // The last filters do most of the work, and are unrolled.
-                5 => self.filter_rows(lanes, from, &open[..5]),
-                6 => self.filter_rows(lanes, from, &open[..6]),
-                _ => self.filter_rows(lanes, from, open),
+                4 => self.filter_rows(lanes, from, queen, 4),
+                5 => self.filter_rows(lanes, from, queen, 5),
+                rows => self.filter_rows(lanes, from, queen, rows),
             },
         );
     }
 
     #[inline(always)]
-    fn filter_rows<L: Lanes>(&mut self, lanes: L, from: &Self, open: &[u16]) {
-        let rows = open.len();
-        self.reset::<L>(rows - 1, from.longest());
-        let (from_stride, stride) = (from.stride, self.stride);
-        for lane in 0..L::u16s::LEN {
-            let source = &from.words[lane * rows * from_stride..][..rows * from_stride];
-            let target = &mut self.words[lane * (rows - 1) * stride..][..(rows - 1) * stride];
-            let (mut at, mut len) = (0, 0);
-            while at < from.lens[lane] {
-                let mut least = load(lanes, &source[at..]) & open[0];
-                for row in 1..rows {
-                    least = least.min(load(lanes, &source[row * from_stride + at..]) & open[row]);
-                }
-                let live = nonzero(lanes, least);
-                for row in 1..rows {
-                    let values = load(lanes, &source[row * from_stride + at..]);
-                    lanes.pack(values, live, &mut target[(row - 1) * stride + len..]);
-                }
-                (at, len) = (at + L::u16s::LEN, len + count_true(live));
+    fn filter_rows<L: Lanes>(&mut self, lanes: L, from: &Self, queen: u16, rows: usize) {
+        let width = L::u16s::LEN;
+        let (source, target) = (&from.rows()[..=rows], &mut rows_mut(&mut self.words)[..rows]);
+        let vectors = from.len() / width + 1;
+        self.notes.resize(self.notes.len().max(2 * vectors), 0);
+        let notes = &mut self.notes.as_chunks_mut::<2>().0[..vectors];
+        let mut len = 0;
+        for (vector, note) in notes.iter_mut().enumerate() {
+            let at = vector * width % CAPACITY;
+            let keep = nonzero(lanes, load(lanes, &source[0][at..]) & queen);
+            for row in 0..rows {
+                let open = load(lanes, &source[row + 1][at..]);
+                lanes.pack(open, keep, &mut target[row][len as usize % CAPACITY..]);
             }
-            self.lens[lane] = len;
+            *note = [keep.to_bitmask() as u32, len];
+            len += note[0].count_ones();
         }
-        self.seal::<L>();
+        for (bound, &old) in self.bounds.iter_mut().zip(&from.bounds) {
+            let [kept, before] = notes[old / width];
+            *bound = (before + (kept & !(u32::MAX << (old % width))).count_ones()) as usize;
+        }
     }
 
-    /// Turns the `block`th block of every strip on its side.
+    pub(super) fn len(&self) -> usize {
+        self.bounds[MAX_LANES]
+    }
+
+    /// Where each strip starts, and then where the last one ends.
+    pub(super) fn bounds(&self) -> &[usize; MAX_LANES + 1] {
+        &self.bounds
+    }
+
     #[inline(always)]
-    pub(super) fn slice<L: Lanes>(&self, lanes: L, block: usize, planes: &mut Planes<L::u16s>) {
-        let mut blocks = [[[0; BLOCK]; MAX_LANES]; SLICED_ROWS];
-        for lane in 0..L::u16s::LEN {
-            let at = lane * SLICED_ROWS * self.stride + self.lens[lane].min(block * BLOCK);
-            for (row, blocks) in blocks.iter_mut().enumerate() {
-                blocks[lane].copy_from_slice(&self.words[at + row * self.stride..][..BLOCK]);
-            }
-        }
-        for (planes, blocks) in planes.iter_mut().zip(&blocks) {
-            *planes = transpose(lanes, blocks.as_flattened());
-        }
+    pub(super) fn rows(&self) -> &[Row] {
+        self.words.as_chunks().0
     }
 }
 
-/// Moves bit `square` of `words[16 * lane + i]` to bit `i` of that lane of vector `square`.
 #[inline(always)]
-fn transpose<L: Lanes>(lanes: L, words: &[u16]) -> [L::u16s; 16] {
-    let mut vectors = [L::u16s::splat(lanes, 0); 16];
-    for (at, vector) in vectors.iter_mut().enumerate() {
-        *vector = load(lanes, &words[at * L::u16s::LEN..]);
-    }
-    // Each deal moves one bit of `i` from a word's lane to its vector's number.
-    let mut vectors = deal::<L>(deal::<L>(deal::<L>(deal::<L>(vectors))));
-    swap_bits::<L>(&mut vectors, 8, 0x00FF);
-    swap_bits::<L>(&mut vectors, 4, 0x0F0F);
-    swap_bits::<L>(&mut vectors, 2, 0x3333);
-    swap_bits::<L>(&mut vectors, 1, 0x5555);
-    vectors
-}
-
-/// Puts the words in even places before those in odd places.
-#[inline(always)]
-fn deal<L: Lanes>(vectors: [L::u16s; 16]) -> [L::u16s; 16] {
-    let mut dealt = vectors;
-    for pair in 0..8 {
-        (dealt[pair], dealt[pair + 8]) = vectors[2 * pair].deinterleave(vectors[2 * pair + 1]);
-    }
-    dealt
-}
-
-/// Swaps one bit, of value `step`, between the number of a vector and the number of a bit in it.
-#[inline(always)]
-fn swap_bits<L: Lanes>(vectors: &mut [L::u16s; 16], step: usize, low: u16) {
-    for pair in 0..8 {
-        let at = pair / step * 2 * step + pair % step;
-        let (one, other) = (vectors[at], vectors[at + step]);
-        vectors[at] = (one & low) | ((other << step as u32) & !low);
-        vectors[at + step] = ((one >> step as u32) & low) | (other & !low);
-    }
+fn rows_mut(words: &mut [u16]) -> &mut [Row] {
+    words.as_chunks_mut().0
 }

@@ -1,157 +1,201 @@
 //! Fills the last four rows in every way, and counts the outer placements that allow each.
 //!
-//! The placements that allow four squares are the AND of their four planes. The ANDs for the last
-//! two rows are stored, and those for the first two stay in registers. So each way to fill the rows
-//! costs an AND, a bit count and an add for every vector of placements.
+//! The placements that allow four squares are the AND of their four planes. The ANDs for the back
+//! two rows are stored, and those for the front two stay in registers. So each way to fill the rows
+//! costs an AND, a bit count and an add for every block of placements.
+
+use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
 use super::SLICED_ROWS;
-use super::strips::{BLOCK, Planes, Strips};
+use super::planes::{self, Planes};
+use super::strips::Strips;
 use crate::bits::bits;
-use crate::kernel::{Attack, Lanes, load, nonzero};
-use crate::split::halves::STEPS;
+use crate::kernel::{Attack, Lanes, count_true, load, nonzero};
+use crate::split::halves::{STEPS, Window};
 
 /// The most blocks that are counted at once. Each takes a register.
-const MAX_BLOCKS: usize = 6;
+const MAX_BLOCKS: usize = 8;
 
 /// The most pairs that are taken at once: a set of them is a `u64`.
-const MAX_PAIRS: usize = 64;
+const GROUP: usize = 64;
 
 /// The last four rows, once the inner queens before them are placed.
 pub(super) struct Ending {
     pub(super) open: [u16; SLICED_ROWS],
     /// By the attacking row, and then the attacked one.
     pub(super) attacks: [[Attack; SLICED_ROWS]; SLICED_ROWS],
-    /// The index of the earlier queens' columns.
+    /// The columns of the earlier queens.
+    pub(super) columns: u16,
+    /// The index of those columns.
     pub(super) index: usize,
-}
-
-/// The ways to fill the last two rows.
-struct Pairs {
-    len: usize,
-    /// For each of the two rows, the queen's bit in each pair. Vectors overhang the end.
-    queens: [[u16; 256 + MAX_PAIRS]; 2],
-}
-
-/// Some of the [`Pairs`], ready to be counted.
-struct Group {
-    len: usize,
-    columns: [[u8; 2]; MAX_PAIRS],
-    steps: [u32; MAX_PAIRS],
-    /// For each square of the first two rows, the pairs that a queen there allows.
-    allowed: [[u64; 16]; 2],
+    pub(super) window: Window,
 }
 
 pub(super) struct Walk<L: Lanes> {
+    lanes: L,
     pairs: Pairs,
-    group: Group,
+    fronts: Vec<Front>,
     planes: Vec<Planes<L::u16s>>,
-    /// For each pair of the group and each block, the placements that allow the pair.
-    products: Vec<L::u16s>,
+    /// For each pair of a group and each block, the placements that allow the pair.
+    backs: Vec<L::u16s>,
 }
 
 impl<L: Lanes> Walk<L> {
-    pub(super) fn new() -> Self {
-        let pairs = Pairs { len: 0, queens: [[0; _]; _] };
-        let group = Group { len: 0, columns: [[0; _]; _], steps: [0; _], allowed: [[0; _]; _] };
-        Self { pairs, group, planes: Vec::new(), products: Vec::new() }
+    pub(super) fn new(lanes: L) -> Self {
+        let pairs = Pairs { len: 0, queens: [[0; _]; _], steps: [0; _] };
+        Self { lanes, pairs, fronts: Vec::new(), planes: Vec::new(), backs: Vec::new() }
     }
 
-    /// Adds to `table`, by the index of the inner columns, the placements that each ending fits.
-    pub(super) fn run(
-        &mut self,
-        lanes: L,
-        strips: &Strips,
-        ending: &Ending,
-        table: &mut [L::u16s],
-    ) {
-        let blocks = strips.longest().div_ceil(BLOCK);
-        let zero = L::u16s::splat(lanes, 0);
-        self.products.resize(MAX_PAIRS * MAX_BLOCKS, zero);
-        if self.planes.len() < blocks.min(MAX_BLOCKS) {
-            self.planes.resize(blocks.min(MAX_BLOCKS), [[zero; _]; _]);
-        }
-        self.pairs.list(ending);
-        for blocks in even_parts(blocks, MAX_BLOCKS) {
-            lanes.vectorize(
-                #[inline(always)]
-                || {
-                    for (planes, block) in self.planes.iter_mut().zip(blocks.clone()) {
-                        strips.slice(lanes, block, planes);
-                    }
-                },
-            );
-            for pairs in even_parts(self.pairs.len, MAX_PAIRS) {
-                lanes.vectorize(
-                    #[inline(always)]
-                    || self.group.prepare(lanes, &self.pairs, pairs, ending),
-                );
-                match blocks.len() {
-                    1 => self.count::<1>(lanes, ending, table),
-                    2 => self.count::<2>(lanes, ending, table),
-                    3 => self.count::<3>(lanes, ending, table),
-                    4 => self.count::<4>(lanes, ending, table),
-                    5 => self.count::<5>(lanes, ending, table),
-                    _ => self.count::<MAX_BLOCKS>(lanes, ending, table),
+    /// Adds to `table`, by the index of the inner columns, the placements that allow each ending.
+    pub(super) fn run(&mut self, strips: &Strips, ending: &Ending, table: &mut [L::u16s]) {
+        let lanes = self.lanes;
+        let blocks = lanes.vectorize(
+            #[inline(always)]
+            || {
+                self.pairs.list(lanes, ending);
+                self.fronts.clear();
+                for group in even_parts(self.pairs.len, GROUP) {
+                    self.pairs.group(group).list_fronts(lanes, ending, &mut self.fronts);
                 }
+                if self.fronts.is_empty() { 0 } else { planes::blocks(strips) }
+            },
+        );
+        for blocks in even_parts(blocks, MAX_BLOCKS) {
+            macro_rules! by_blocks {
+                ($($blocks:literal)*) => {
+                    match self.slice(strips, blocks) {
+                        $($blocks => self.count::<$blocks>(&mut table[ending.index..]),)*
+                        _ => self.count::<MAX_BLOCKS>(&mut table[ending.index..]),
+                    }
+                };
             }
+            by_blocks!(1 2 3 4 5 6 7);
         }
     }
 
-    fn count<const BLOCKS: usize>(&mut self, lanes: L, ending: &Ending, table: &mut [L::u16s]) {
-        let (group, planes) = (&self.group, &self.planes);
-        let products = self.products.as_chunks_mut::<BLOCKS>().0;
-        let planes = planes.first_chunk::<BLOCKS>().expect("the blocks are sliced");
-        let products = products.first_chunk_mut().expect("there is room for the most blocks");
+    /// Makes the planes of these blocks, and returns how many they are.
+    fn slice(&mut self, strips: &Strips, blocks: Range<usize>) -> usize {
+        let (lanes, len) = (self.lanes, blocks.len());
+        if self.planes.len() < len {
+            let zero = L::u16s::splat(lanes, 0);
+            self.planes.resize(len, [[zero; _]; _]);
+            self.backs.resize(GROUP * len, zero);
+        }
         lanes.vectorize(
             #[inline(always)]
-            move || group.count::<L, BLOCKS>(planes, products, ending, table),
+            || {
+                for (planes, block) in self.planes.iter_mut().zip(blocks) {
+                    planes::slice(lanes, strips, block, planes);
+                }
+            },
         );
+        len
+    }
+
+    fn count<const BLOCKS: usize>(&mut self, table: &mut [L::u16s]) {
+        let Self { lanes, pairs, fronts, planes, backs } = self;
+        let planes = planes.first_chunk::<BLOCKS>().expect("the blocks are sliced");
+        let backs = backs.as_chunks_mut().0.first_chunk_mut().expect("the blocks are sliced");
+        let mut fronts = fronts.as_slice();
+        for group in even_parts(pairs.len, GROUP) {
+            let own = fronts.split_off(
+                ..fronts.partition_point(|front| usize::from(front.group) == group.start),
+            );
+            let own = own.expect("the point is within the slice");
+            let (group, backs, table) = (pairs.group(group), &mut *backs, &mut *table);
+            lanes.vectorize(
+                #[inline(always)]
+                move || group.count::<L, BLOCKS>(own, planes, backs, table),
+            );
+        }
     }
 }
 
+/// A way to fill the front two rows, and the pairs of one group that go with it.
+#[derive(Clone, Copy, Default)]
+struct Front {
+    columns: [u8; 2],
+    /// What it adds to an index.
+    step: u16,
+    /// The group's first pair.
+    group: u8,
+    pairs: u64,
+}
+
+/// The ways to fill the back two rows. Vectors overhang the end.
+struct Pairs {
+    len: usize,
+    /// For each of the two rows, the queen's bit in each pair.
+    queens: [[u16; 256 + GROUP]; 2],
+    /// What each pair adds to an index.
+    steps: [u16; 256 + GROUP],
+}
+
 impl Pairs {
-    fn list(&mut self, ending: &Ending) {
+    #[inline(always)]
+    fn list<L: Lanes>(&mut self, lanes: L, ending: &Ending) {
+        let squares: [u16; 32] = std::array::from_fn(|column| (1u32 << column) as u16);
+        let steps: [u16; 32] = std::array::from_fn(|column| STEPS[column % 16]);
         let mut len = 0;
         for third in bits(ending.open[2].into()) {
-            for fourth in bits((ending.open[3] & !ending.attacks[2][3].of(1 << third)).into()) {
-                (self.queens[0][len], self.queens[1][len]) = (1 << third, 1 << fourth);
-                len += 1;
+            let open = ending.open[3] & !ending.attacks[2][3].of(1 << third);
+            for at in (0..16).step_by(L::u16s::LEN) {
+                let (squares, steps) = (load(lanes, &squares[at..]), load(lanes, &steps[at..]));
+                let keep = nonzero(lanes, squares & open);
+                self.queens[0][len..][..16].fill(1 << third);
+                lanes.pack(squares, keep, &mut self.queens[1][len..]);
+                lanes.pack(steps + STEPS[third], keep, &mut self.steps[len..]);
+                len += count_true(keep);
             }
         }
         self.len = len;
     }
+
+    #[inline(always)]
+    fn group(&self, pairs: Range<usize>) -> Group<'_> {
+        let [thirds, fourths, steps] = [&self.queens[0], &self.queens[1], &self.steps];
+        Group {
+            start: pairs.start,
+            len: pairs.len(),
+            thirds: thirds[pairs.start..].first_chunk().expect("there is room to overhang"),
+            fourths: fourths[pairs.start..].first_chunk().expect("there is room to overhang"),
+            steps: steps[pairs.start..].first_chunk().expect("there is room to overhang"),
+        }
+    }
 }
 
-impl Group {
+/// Some of the [`Pairs`].
+struct Group<'a> {
+    start: usize,
+    len: usize,
+    thirds: &'a [u16; GROUP],
+    fourths: &'a [u16; GROUP],
+    steps: &'a [u16; GROUP],
+}
+
+impl Group<'_> {
     #[inline(always)]
-    fn prepare<L: Lanes>(
-        &mut self,
-        lanes: L,
-        pairs: &Pairs,
-        range: std::ops::Range<usize>,
-        ending: &Ending,
-    ) {
-        let [thirds, fourths] = [0, 1].map(|row| &pairs.queens[row][range.start..][..MAX_PAIRS]);
-        self.len = range.len();
-        for pair in 0..self.len {
-            let columns =
-                [thirds[pair], fourths[pair]].map(|queen| queen.trailing_zeros() as u8 % 16);
-            self.columns[pair] = columns;
-            self.steps[pair] =
-                columns.iter().map(|&column| u32::from(STEPS[column as usize])).sum();
+    fn list_fronts<L: Lanes>(&self, lanes: L, ending: &Ending, fronts: &mut Vec<Front>) {
+        let mut second_allows = [0; 16];
+        for second in bits(ending.open[1].into()) {
+            second_allows[second] = self.allowed_by(lanes, ending, 1, second);
         }
-        for row in 0..2 {
-            for column in bits(ending.open[row].into()) {
-                let attacked = [2, 3].map(|later| ending.attacks[row][later].of(1 << column));
-                let mut refused = 0;
-                for at in (0..MAX_PAIRS).step_by(L::u16s::LEN) {
-                    let hits = (load(lanes, &thirds[at..]) & attacked[0])
-                        | (load(lanes, &fourths[at..]) & attacked[1]);
-                    refused |= nonzero(lanes, hits).to_bitmask() << at;
+        for first in bits(ending.open[0].into()) {
+            let first_allows = self.allowed_by(lanes, ending, 0, first);
+            for second in bits((ending.open[1] & !ending.attacks[0][1].of(1 << first)).into()) {
+                let mut pairs = first_allows & second_allows[second];
+                if ending.window.is_narrow() {
+                    pairs &= self.within(
+                        lanes,
+                        ending.window,
+                        ending.columns | 1 << first | 1 << second,
+                    );
                 }
-                self.allowed[row][column] = !refused & u64::MAX >> (MAX_PAIRS - self.len);
+                let (columns, step) = ([first as u8, second as u8], STEPS[first] + STEPS[second]);
+                fronts.push(Front { columns, step, group: self.start as u8, pairs });
+                fronts.truncate(fronts.len() - usize::from(pairs == 0));
             }
         }
     }
@@ -159,29 +203,52 @@ impl Group {
     #[inline(always)]
     fn count<L: Lanes, const BLOCKS: usize>(
         &self,
+        fronts: &[Front],
         planes: &[Planes<L::u16s>; BLOCKS],
-        products: &mut [[L::u16s; BLOCKS]; MAX_PAIRS],
-        ending: &Ending,
+        backs: &mut [[L::u16s; BLOCKS]; GROUP],
         table: &mut [L::u16s],
     ) {
-        for (product, &[third, fourth]) in products.iter_mut().zip(&self.columns[..self.len]) {
-            *product = both::<L, BLOCKS>(planes, 2, third.into(), fourth.into());
+        for (pair, back) in backs.iter_mut().enumerate().take(self.len) {
+            let [third, fourth] = [self.thirds[pair], self.fourths[pair]].map(u16::trailing_zeros);
+            *back = both::<L, BLOCKS>(planes, 2, third as usize, fourth as usize);
         }
-        for first in bits(ending.open[0].into()) {
-            for second in bits((ending.open[1] & !ending.attacks[0][1].of(1 << first)).into()) {
-                let front = both::<L, BLOCKS>(planes, 0, first, second);
-                let cells = &mut table[ending.index + usize::from(STEPS[first] + STEPS[second])..];
-                for pair in bits(self.allowed[0][first] & self.allowed[1][second]) {
-                    let back = &products[pair];
-                    let mut count = (front[0] & back[0]).count_ones();
-                    for block in 1..BLOCKS {
-                        count += (front[block] & back[block]).count_ones();
-                    }
-                    let cell = &mut cells[self.steps[pair] as usize];
-                    *cell = cell.saturating_add(count);
+        for &Front { columns: [first, second], step, pairs, .. } in fronts {
+            let front = both::<L, BLOCKS>(planes, 0, first.into(), second.into());
+            let cells = &mut table[step.into()..];
+            for pair in bits(pairs) {
+                let mut count = (front[0] & backs[pair][0]).count_ones();
+                for block in 1..BLOCKS {
+                    count += (front[block] & backs[pair][block]).count_ones();
                 }
+                let cell = &mut cells[usize::from(self.steps[pair])];
+                *cell = cell.saturating_add(count);
             }
         }
+    }
+
+    /// The pairs that a queen in this front row and column does not attack.
+    #[inline(always)]
+    fn allowed_by<L: Lanes>(&self, lanes: L, ending: &Ending, row: usize, column: usize) -> u64 {
+        let [_, _, on_third, on_fourth] = ending.attacks[row];
+        let mut attacked = 0;
+        for at in (0..GROUP).step_by(L::u16s::LEN) {
+            let hits = (load(lanes, &self.thirds[at..]) & on_third.of(1 << column))
+                | (load(lanes, &self.fourths[at..]) & on_fourth.of(1 << column));
+            attacked |= nonzero(lanes, hits).to_bitmask() << at;
+        }
+        !attacked & u64::MAX >> (GROUP - self.len)
+    }
+
+    /// The pairs that, with the other `columns`, make a set within the window.
+    #[inline(always)]
+    fn within<L: Lanes>(&self, lanes: L, window: Window, columns: u16) -> u64 {
+        let mut within = 0;
+        for at in (0..GROUP).step_by(L::u16s::LEN) {
+            let pairs = load(lanes, &self.thirds[at..]) | load(lanes, &self.fourths[at..]);
+            let above_least = pairs + columns.wrapping_sub(window.least);
+            within |= above_least.simd_le(window.greatest - window.least).to_bitmask() << at;
+        }
+        within
     }
 }
 
@@ -201,7 +268,8 @@ fn both<L: Lanes, const BLOCKS: usize>(
 }
 
 /// Cuts `0..len` into the fewest parts of at most `most`, about equal in length.
-fn even_parts(len: usize, most: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
-    let parts = len.div_ceil(most);
-    (0..parts).map(move |part| part * len / parts..(part + 1) * len / parts)
+#[inline(always)]
+fn even_parts(len: usize, most: usize) -> impl Iterator<Item = Range<usize>> {
+    let step = if len <= most { most } else { len.div_ceil(len.div_ceil(most)) };
+    (0..len.div_ceil(most)).map(move |part| part * step..len.min((part + 1) * step))
 }
