@@ -1,5 +1,6 @@
 //! The counts that are local steps rather than jobs: rooks, and solutions up to symmetry.
 
+use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
@@ -12,6 +13,9 @@ use crate::exit::note;
 /// From this size, the symmetric solutions take more than a few seconds.
 const SLOW_SYMMETRIC_SIZE: usize = 26;
 
+/// The same for the rows of rooks to fill among blocked squares, up to the most that are counted.
+const SLOW_ROOK_ROWS: RangeInclusive<usize> = 28..=32;
+
 /// The number of ways to complete `board` with rooks, in decimal. `None` if the time ran out.
 pub(crate) fn count_rooks(
     board: &Board,
@@ -20,6 +24,12 @@ pub(crate) fn count_rooks(
 ) -> anyhow::Result<Option<String>> {
     if unique && board.is_constrained() {
         return Err(BoardError::UniqueNeedsEmptyBoard.into());
+    }
+    let rows = board.size().saturating_sub(board.pieces().len());
+    if board.has_blocks() && SLOW_ROOK_ROWS.contains(&rows) {
+        note!(
+            "With blocked squares, {rows} rows of rooks take 2^{rows} steps: seconds to minutes."
+        );
     }
     let count = within(timeout, |stop| {
         if unique { unique_rooks(board.size(), stop) } else { board.count(Piece::Rook, stop) }
@@ -36,7 +46,7 @@ pub(crate) fn unique_queens(
     if size >= SLOW_SYMMETRIC_SIZE {
         note!(
             "The total is {total}. Counting the symmetric solutions for --unique takes about a \
-             core-minute at N = 27, and ten times as long for every two more."
+             core-minute at N = 28, and ten times as long for every two more."
         );
     }
     within(timeout, |stop| {

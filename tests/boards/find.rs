@@ -68,6 +68,7 @@ fn bad_arguments_are_refused_with_the_cause() {
         ("find 99999999999999999999999", "too large"),
         ("find 100000001 --format columns", "the limit is 100000000"),
         ("find 10000000", "use the columns format"),
+        ("find 10000001 --place a1 --format columns", "the limit is 10000000"),
         ("find 201 --format svg", "limit is 200"),
         ("find 8 --place i1", "i1 is off the 8×8 board"),
         ("find 8 --block a0", "--block: a0 is off"),

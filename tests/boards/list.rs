@@ -79,11 +79,12 @@ fn limits_are_refused() {
 
 #[test]
 fn a_closed_pipe_ends_an_endless_list_quietly() {
-    for arguments in ["list 20", "list 20 --json", "tree 20 --trace --limit 100000000"] {
+    for arguments in ["list 18", "list 18 --json", "tree 20 --trace --limit 100000000"] {
         let mut command = Command::new(env!("CARGO_BIN_EXE_queens"));
         command.args(arguments.split(' ')).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().unwrap();
-        child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+        // Past the first boards, which are written one by one.
+        child.stdout.take().unwrap().read_exact(&mut vec![0; 300_000]).unwrap();
         let output = child.wait_with_output().unwrap();
         assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()), "{arguments}");
     }

@@ -1,6 +1,7 @@
 //! The board commands, through the real binary.
 
 mod check;
+mod count;
 mod files;
 mod find;
 mod list;

@@ -123,3 +123,33 @@ impl Board {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::oracle::{pieces, seeded};
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn two_pieces_are_in_one_conflict_exactly_if_they_attack(
+            size in 1..70usize, spots in prop::collection::vec(any::<(u8, u8)>(), 0..12), piece in pieces(),
+        ) {
+            let mut board = Board::new(size).unwrap();
+            for (row, column) in spots {
+                board.toggle(Square::new(row as usize % size, column as usize % size)).unwrap();
+            }
+            let conflicts: Vec<_> = board.conflicts(piece).collect();
+            prop_assert!(conflicts.iter().all(|found| board.has_conflict_on(found.line().unwrap())), "seed 1");
+            for (a, b) in board.pieces().flat_map(|a| board.pieces().map(move |b| (a, b))).filter(|(a, b)| a < b) {
+                let (down, across) = (a.row.abs_diff(b.row), a.column.abs_diff(b.column));
+                let attack = down == 0 || across == 0 || piece == Piece::Queen && down == across;
+                let shared = conflicts.iter().filter(|found| [a, b].iter().all(|at| found.squares().contains(at)));
+                prop_assert_eq!((shared.count(), piece.attacks(a, b)), (attack.into(), attack), "seed 1");
+            }
+        }
+    }
+}

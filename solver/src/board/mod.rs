@@ -113,7 +113,8 @@ impl Board {
         self.pieces().len() > 0 || self.has_blocks()
     }
 
-    pub(crate) fn has_blocks(&self) -> bool {
+    /// Whether any square or line has been blocked.
+    pub fn has_blocks(&self) -> bool {
         self.blocked.iter().len() > 0 || !self.blocked_lines.is_empty()
     }
 
@@ -195,3 +196,8 @@ impl Board {
         (free(Direction::Row), free(Direction::Column))
     }
 }
+
+/// Runs the manual's library example.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/boards.md")]
+struct Manual;

@@ -88,3 +88,23 @@ pub(crate) fn file_and_rank(name: &str) -> Option<(usize, usize)> {
     });
     Some((file, digits.parse().unwrap_or(usize::MAX)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_run_on_past_z_and_read_back() {
+        for (column, name) in [(25, "z1"), (26, "aa1"), (51, "az1"), (701, "zz1"), (702, "aaa1")] {
+            assert_eq!(Square::new(999, column).name(1000).to_string(), name);
+            assert_eq!(Square::from_name(&name.to_uppercase(), 1000), Ok(Square::new(999, column)));
+        }
+    }
+
+    #[test]
+    fn names_too_large_for_any_number_are_off_the_board() {
+        for name in ["a99999999999999999999999", "zzzzzzzzzzzzzzzzzzzzzzzzz1"] {
+            assert!(matches!(Square::from_name(name, 8), Err(BoardError::OffBoard { .. })));
+        }
+    }
+}

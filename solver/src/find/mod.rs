@@ -11,9 +11,12 @@ use std::sync::atomic::AtomicBool;
 pub(crate) use matching::matching;
 pub(crate) use restarts::Attempt;
 
-use crate::board::{Board, BoardError, Direction, Piece, Square};
+use crate::board::{Board, BoardError, Direction, Piece, Square, check_size};
 use crate::fewest;
 use crate::problem::Problem;
+
+/// A search takes about 50 bytes for each row.
+const MAX_SEARCHED: usize = 10_000_000;
 
 /// What [`Board::find`] found.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,9 +31,9 @@ pub struct Found {
 impl Board {
     /// One way to complete this board, always the same one, unless `stop` is set first.
     ///
-    /// An empty board takes linear time. Any other is searched, which can take exponential time.
-    /// With more than 2,000 rows to fill, a board of queens that does not yield to a quick local
-    /// search is refused.
+    /// An empty board takes linear time. Any other, up to 10,000,000 wide, is searched, which can
+    /// take exponential time. With more than 2,000 rows to fill, a board of queens that does not
+    /// yield to a quick local search is refused.
     ///
     /// ```
     /// use std::sync::atomic::AtomicBool;
@@ -49,6 +52,7 @@ impl Board {
             let nodes = solution.as_ref().map_or(0, |board| board.size() as u64);
             return Ok(Found { solution, nodes });
         }
+        check_size(self.size(), MAX_SEARCHED, "to search")?;
         if self.has_conflict(piece) {
             return Ok(Found { solution: None, nodes: 0 });
         }

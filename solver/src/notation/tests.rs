@@ -84,6 +84,9 @@ const FORMS_OF_FOUR: &[&str] = &[
     "[{\"col\":1,\"row\":0},{\"col\":3,\"row\":1},{\"col\":0,\"row\":2},{\"col\":2,\"row\":3}]",
     "[[0,1],[1,3],[2,0],[3,2]]",
     "(0, 1)\n(1, 3)\n(2, 0)\n(3, 2)\n",
+    "Board,,,,,\n,,,,,\n,a,b,c,d,\n4,,Q,,,\n3,,,,Q,\n2,Q,,,,\n1,,,Q,,\n",
+    "{\"n\": 4, \"columns\": [2, 4, 1, 3,],}",
+    "col,row\n(1,0)\n(3,1)\n(0,2)\n(2,3)\n",
     "column,row\n1,0\n3,1\n0,2\n2,3\n",
     "n = 4\n(1,2) (2,4) (3,1) (4,3)\n",
     "1Q2/3Q/Q3/2Q1",
@@ -127,6 +130,7 @@ fn many_boards_are_told_apart() {
         ("Solution 1:\n.Q..\n...Q\nQ...\n..Q.\nSolution 2:\n..Q.\nQ...\n...Q\n.Q..\n", both),
         ("[[\".Q..\",\"...Q\",\"Q...\",\"..Q.\"],[\"..Q.\",\"Q...\",\"...Q\",\".Q..\"]]", both),
         ("1 2 3\n1 3 2\n", "a3 b2 c1\na3 c2 b1"),
+        ("1 2 3\n1 1 1\n1 2 3\n3 2 1\n", "a3 b2 c1\na3 a2 a1\na3 b2 c1\nc3 b2 a1"),
         ("1 2\n2 1\n", "a2 b1\nb2 a1"),
         ("1 3 0 2\n1 1 2 3\n", "b4 d3 a2 c1\nb4 b3 c2 d1"),
     ]);
@@ -140,7 +144,7 @@ fn empty_rows_are_kept() {
         ("---\n---\n---\n", "3x3:"),
         ("3x3: . 2 .", "3x3: b2"),
         ("n = 3", "3x3:"),
-        ("1 1 1", "a3 a2 a1"),
+        ("1 1 1\n0 0 0\n0 0 0\n", "3x3: a3 b3 c3"),
     ]);
 }
 
@@ -166,6 +170,8 @@ fn what_is_ragged_or_ambiguous_is_refused_with_its_line_and_cause() {
         ("2 4 one 3", "line 1: `2 4 one 3` is not a board"),
         ("Solution: 2 4 l 3", "line 1: `Solution: 2 4 l 3` is not a board"),
         ("2 4 1 3\n#N/A,4,1,3\n", "line 2: `#N/A,4,1,3` is not a board"),
+        ("2 4 1 3\n<3 1 4 2>", "line 2: `<3 1 4 2>` is not a board"),
+        ("0,1,first\n1,3\n2,0\n3,2\n", "line 1: `0,1,first` is not a board"),
         ("2 4 1.5 3", "line 1: `2 4 1.5 3` is not a board"),
         ("n = 8\nQueens at b4 and d5", "line 2: `Queens at b4 and d5` is not a board"),
         ("n = 8\nblocks [[1, 2], [3, 4]]", "line 2: `blocks` does not start a setting"),

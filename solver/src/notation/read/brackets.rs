@@ -70,7 +70,9 @@ pub(super) fn members(mut line: usize, text: &str) -> Option<Vec<(usize, &str)>>
         line += newlines(member);
         (start, member.trim())
     };
-    Some(inside.split(ends_member).map(with_line).collect())
+    Some(
+        inside.split(ends_member).map(with_line).filter(|(_, member)| !member.is_empty()).collect(),
+    )
 }
 
 /// The list in MiniZinc's `array1d(1..4, [2, 4, 1, 3])`, or else all of `text`.

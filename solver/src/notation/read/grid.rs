@@ -22,7 +22,20 @@ pub(super) fn is_filler(cells: &[Cell]) -> bool {
     cells.iter().all(|cell| matches!(cell, Cell::Blank | Cell::Dash))
 }
 
+/// Alone, such a row is a list of columns: every piece in the first.
+pub(super) fn is_all_ones(cells: &[Cell]) -> bool {
+    cells.iter().all(|&cell| cell == Cell::Number(1))
+}
+
 impl Grid {
+    /// The line and the length of its only row, if that is all ones.
+    pub(super) fn lone_ones(&self) -> Option<(usize, usize)> {
+        let mut content = self.rows.iter().filter(|row| !is_filler(&row.cells));
+        let only =
+            content.next().filter(|row| is_all_ones(&row.cells) && content.next().is_none())?;
+        Some((only.line, only.cells.len()))
+    }
+
     pub(super) fn push(&mut self, line: usize, cells: Vec<Cell>) {
         self.rows.push(Row { line, cells });
     }
@@ -49,11 +62,6 @@ impl Grid {
         if !self.has_content() {
             return Ok(None);
         }
-        if let [Row { line, cells }] = &self.rows[..]
-            && cells.iter().all(|&cell| cell == Cell::Number(1))
-        {
-            return super::lists::columns(*line, &vec![1; cells.len()], &mut None).map(Some);
-        }
         self.tidy(notes)?;
         if self.is_chequered(Cell::Blocked) {
             let line = self.rows[0].line;
@@ -69,6 +77,7 @@ impl Grid {
     /// Leaves the squares alone, and checks that they make a square.
     fn tidy(&mut self, notes: &mut Vec<String>) -> Result<()> {
         self.drop_padding()?;
+        self.crop_to_labels();
         self.check_widths()?;
         self.drop_labels(notes);
         let (first, height) = (&self.rows[0], self.rows.len());
@@ -105,6 +114,24 @@ impl Grid {
             }
         }
         Ok(())
+    }
+
+    /// Where blanks are squares, only labels can tell them from a spreadsheet's margins.
+    fn crop_to_labels(&mut self) {
+        let label = |row: &Row| match row.cells[..] {
+            [Cell::Number(label), ..] => Some(label),
+            _ => None,
+        };
+        let content = || self.rows.iter().filter(|row| !is_filler(&row.cells));
+        if content().all(|row| label(row).is_some()) && content().any(|row| label(row) > Some(1)) {
+            self.rows.retain(|row| label(row).is_some());
+            let width = self.rows.len() + 1;
+            for row in &mut self.rows {
+                while row.cells.len() > width
+                    && row.cells.pop_if(|cell| *cell == Cell::Blank).is_some()
+                {}
+            }
+        }
     }
 
     fn check_widths(&self) -> Result<()> {

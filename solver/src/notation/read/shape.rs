@@ -4,7 +4,7 @@ use super::brackets::OPENERS;
 use super::fen;
 use super::lists::{self, Pair};
 use super::row::{self, Cell};
-use super::words::{number, trim, words};
+use super::words::{DELIMITERS, number, trim, words};
 use crate::board::{FileName, file_and_rank};
 
 pub(super) enum Shape {
@@ -128,5 +128,7 @@ pub(super) fn is_prose(text: &str) -> bool {
             plain += 1;
         }
     }
-    plain > 0 && data <= plain + 1 && squares < 2
+    let is_data = |cell: &&str| !cell.is_empty() && row::parse(cell).is_some();
+    let is_table_row = text.split(DELIMITERS).map(trim).filter(is_data).count() >= 2;
+    plain > 0 && data <= plain + 1 && squares < 2 && !is_table_row
 }

@@ -25,10 +25,6 @@ pub(super) enum Open {
 
 impl Parser {
     pub(super) fn shape(&mut self, line: usize, text: &str, shape: Shape) -> Result<()> {
-        let pair = |values: [usize; 2], reversed| Pair {
-            line,
-            values: if reversed { [values[1], values[0]] } else { values },
-        };
         let size = self.size();
         match (shape, &mut self.open) {
             (Shape::Gap, _) => self.gap(),
@@ -40,11 +36,11 @@ impl Parser {
                 self.reopen(Open::Coordinates(Vec::new()))
             }
             (Shape::Coordinate(values), Open::Coordinates(pairs)) => {
-                pairs.push(pair(values, false));
+                pairs.push(Pair { line, values });
                 Ok(())
             }
             (Shape::Coordinate(values), _) => {
-                self.reopen(Open::Coordinates(vec![pair(values, false)]))
+                self.reopen(Open::Coordinates(vec![Pair { line, values }]))
             }
             (Shape::Squares(one), Open::Squares(pairs)) if one.len() == 1 => {
                 pairs.extend(one);
@@ -130,7 +126,7 @@ impl Parser {
 
     pub(super) fn after(&self) -> After {
         match &self.open {
-            Open::Grid(grid) if grid.has_content() => After::Rows,
+            Open::Grid(grid) if grid.has_content() && grid.lone_ones().is_none() => After::Rows,
             Open::Columns(_, numbers) if numbers.len() > 1 => After::Numbers,
             _ => After::Other,
         }
@@ -156,6 +152,9 @@ impl Parser {
     pub(super) fn close(&mut self) -> Result<()> {
         match std::mem::take(&mut self.open) {
             Open::Grid(grid) => {
+                if let Some((line, size)) = grid.lone_ones() {
+                    return self.columns(line, &vec![1; size]);
+                }
                 let Some(entry) = grid.finish(&mut self.notes)? else { return Ok(()) };
                 let size = entry.board.size();
                 self.emit(entry).map(|()| self.last_grid = Some(size))

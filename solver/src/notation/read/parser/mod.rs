@@ -37,6 +37,9 @@ impl Parser {
         if let Some((held_line, held)) = self.held.take() {
             let is_named = held.contains(char::is_alphabetic);
             match Shape::of(line, text, After::Other) {
+                Some(Shape::Row(cells)) if grid::is_all_ones(&cells) => {
+                    self.text(held_line, &held)?
+                }
                 Some(Shape::Row(cells)) if !grid::is_filler(&cells) => {}
                 Some(Shape::Numbers(_)) if is_named => {}
                 Some(Shape::Gap | Shape::Row(_)) => self.held = Some((held_line, held)),
@@ -67,7 +70,9 @@ impl Parser {
         if let Some(shape) = Shape::of(line, text, self.after()) {
             return self.shape(line, text, shape);
         }
-        if bare.starts_with('<') {
+        // Of a picture's tags, only the description holds the board.
+        if bare.strip_prefix('<').is_some_and(|tag| !tag.starts_with(|c: char| c.is_ascii_digit()))
+        {
             let description =
                 bare.strip_prefix("<desc>").and_then(|rest| rest.strip_suffix("</desc>"));
             return description.map_or(Ok(()), |board| self.text(line, board));
@@ -217,7 +222,8 @@ impl Parser {
                 self.emit(lists::board_of(line, self.size().unwrap_or(0), [])?)
             }
             Some(Shape::Numbers(numbers)) if numbers.len() == 2 && group.in_parentheses => {
-                self.shape(line, text, Shape::Coordinate([0, 1].map(|at| numbers[at] as usize)))
+                let order = if self.column_first { [1, 0] } else { [0, 1] };
+                self.shape(line, text, Shape::Coordinate(order.map(|at| numbers[at] as usize)))
             }
             Some(Shape::Gap) | None => Err(not_a_board(line, &format!("[{text}]"))),
             Some(shape) => self.shape(line, text, shape),
