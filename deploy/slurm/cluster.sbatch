@@ -1,0 +1,141 @@
+#!/usr/bin/env bash
+# Counts through a coordinator, which is this job, and an array of workers, which it submits.
+#
+#   sbatch cluster.sbatch DIR N [FLAGS OF queens submit]
+#
+# DIR is on a file system that every node sees, and gets DIR/count and DIR/result.ledger.
+# The same command resumes. The settings below also come from the environment.
+#
+#SBATCH --job-name=queens-coordinator
+#SBATCH --output=queens-%j.log
+#SBATCH --nodes=1
+#SBATCH --cpus-per-task=2
+#SBATCH --mem-per-cpu=1000M
+#SBATCH --time=12:00:00
+#SBATCH --requeue
+#SBATCH --open-mode=append
+#SBATCH --signal=B:USR1@120
+set -euo pipefail
+
+queens=${QUEENS:-queens}
+workers=${QUEENS_WORKERS:-8}
+read -ra worker_options <<<"${QUEENS_WORKER_OPTIONS:---cpus-per-task=4 --mem-per-cpu=100M}"
+port=${QUEENS_PORT:-0}
+idle_exit=${QUEENS_IDLE_EXIT:-10m}
+top_up_every=${QUEENS_TOP_UP_EVERY:-10m}
+
+job=queens
+
+queued() { squeue --noheader --array --user="$UID" "$@"; }
+
+# A trap has to wait for a command in the foreground, but not for `wait`.
+interruptibly() {
+  "$@" &
+  wait $!
+}
+
+stop_children() {
+  trap '' TERM USR1
+  jobs -p | xargs -r kill 2>/dev/null || true
+  wait
+}
+
+# False once Slurm itself has cancelled or requeued this job.
+is_running() {
+  [[ $(queued --jobs="$1" --format=%T) != COMPLETING ]]
+}
+
+# Neither the time limit nor the warning of a preemption requeues a job by itself.
+requeue_and_exit() {
+  trap - EXIT
+  stop_children
+  if is_running "$1"; then
+    echo "Out of time: requeueing job $1." >&2
+    scontrol requeue "$1"
+  fi
+  exit
+}
+
+# Otherwise each waiting worker of a cancelled coordinator would start, and idle in its turn.
+disband_if_orphaned() {
+  local ids
+  ids=$(queued --format=%F) || return 0
+  grep -qx "$1" <<<"$ids" || scancel --user="$UID" --name="queens-$1"
+}
+
+work() {
+  local dir=$1 coordinator=$2 task=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID
+  # shellcheck disable=SC2064 # The id is known now.
+  trap "requeue_and_exit $task" TERM USR1
+  # It may be the coordinator's. Without it, queens takes the CPUs that this job has on the node.
+  unset SLURM_CPUS_PER_TASK
+  disband_if_orphaned "$coordinator"
+  interruptibly "$queens" worker --access "$dir/worker.access" --name "$task" --idle-exit "$idle_exit"
+  disband_if_orphaned "$coordinator"
+}
+
+# Replaces the workers that idled out, or that preemption cancelled.
+top_up_workers() {
+  local present
+  present=$(queued --name="queens-$SLURM_JOB_ID" | wc -l) || return
+  ((present < workers)) || return 0
+  sbatch --job-name="queens-$SLURM_JOB_ID" --array="1-$((workers - present))" \
+    --output="$dir/logs/worker-%A_%a.log" --partition="$SLURM_JOB_PARTITION" \
+    ${SLURM_JOB_ACCOUNT:+--account="$SLURM_JOB_ACCOUNT"} "${worker_options[@]}" \
+    "$0" --work "$dir" "$SLURM_JOB_ID"
+}
+
+disband() { scancel --user="$UID" --name="queens-$SLURM_JOB_ID"; }
+
+leave() {
+  stop_children
+  # Workers outlast a requeue, and keep their place in the queue.
+  if is_running "$SLURM_JOB_ID"; then disband; fi
+}
+
+admin() { "$queens" "$@" --access "$dir/admin.access"; }
+
+start_coordinator() {
+  "$queens" coordinator --state "$dir" --listen "0.0.0.0:$port" &
+  until admin status &>/dev/null; do
+    kill -0 $! 2>/dev/null || exit 2
+    sleep 1
+  done
+}
+
+# Returns once the job is finished or cancelled, or the coordinator has failed.
+follow() {
+  local code=3
+  while ((code == 3)) && [[ $(admin status $job --json) == *'"state":"running"'* ]]; do
+    top_up_workers || echo "Could not submit workers: trying again in $top_up_every."
+    code=0
+    interruptibly "$queens" wait $job --timeout "$top_up_every" --access "$dir/admin.access" >/dev/null || code=$?
+  done
+}
+
+coordinate() {
+  mkdir -p "$1/logs"
+  dir=$(cd "$1" && pwd)
+  shift
+  trap 'requeue_and_exit "$SLURM_JOB_ID"' TERM USR1
+  trap leave EXIT
+  start_coordinator
+  admin submit --name $job "$@" >/dev/null
+  admin resume $job
+  # Wrong options for sbatch end the run now. Later, a refusal is more likely a passing one.
+  [[ $(admin status $job --json) == *'"state":"finished"'* ]] || top_up_workers
+  follow
+  disband
+  interruptibly "$queens" export $job --out "$dir/result.ledger" --access "$dir/admin.access"
+  count=$(admin wait $job)
+  echo "$count" | tee "$dir/count"
+}
+
+if [[ -z ${SLURM_JOB_ID:-} ]] || (($# < 2)); then
+  echo "usage: sbatch cluster.sbatch DIR N [FLAGS OF queens submit]" >&2
+  exit 2
+elif [[ $1 == --work ]]; then
+  work "$2" "$3"
+else
+  coordinate "$@"
+fi
