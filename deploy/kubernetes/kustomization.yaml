@@ -1,0 +1,10 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - coordinator.yaml
+  - workers.yaml
+images:
+  - name: queens
+    # Where you pushed the image of the Dockerfile.
+    newName: registry.example.org/queens
+    newTag: 0.1.0
