@@ -4,6 +4,7 @@ mod board;
 mod client;
 mod commands;
 mod exit;
+mod forecast;
 mod human;
 mod ledgers;
 mod local;

@@ -5,7 +5,7 @@ mod check;
 mod coordinator;
 mod count;
 mod discard;
-pub(crate) mod estimate;
+mod estimate;
 mod export;
 mod find;
 mod list;

@@ -74,23 +74,28 @@ impl<'a> Survey<'a> {
         stop: &AtomicBool,
     ) -> Result<Self, CountError> {
         let pilots: Vec<_> = plan.units(0..PILOT_SLOTS).take(PILOT_UNITS).collect();
-        let (count, draw_seconds) = (pilots.len().max(1) as f64, draw_time.as_secs_f64());
+        let draw_seconds = draw_time.as_secs_f64();
         let mut thinning = MOST_THINNING;
         let unit_seconds = loop {
-            let (mut spent, mut scaled, mut heaviest) = (0.0, 0.0, 1.0f64);
+            let (mut tried, mut spent, mut scaled, mut heaviest) = (0.0, 0.0, 0.0, 1.0f64);
             for unit in &pilots {
                 let (sample, seconds) =
                     timed(|| counter.sample(plan, unit.id, thinning, unit.slot, stop));
                 let Sample { weight, .. } = sample?;
-                (spent, scaled, heaviest) =
-                    (spent + seconds, scaled + seconds * weight, heaviest.max(weight));
+                (tried, spent, scaled) = (tried + 1.0, spent + seconds, scaled + seconds * weight);
+                heaviest = heaviest.max(weight);
+                // On the largest boards even the thinnest sample is dear.
+                if spent > draw_seconds * PILOT_UNITS as f64 {
+                    break;
+                }
             }
             if thinning <= 1.0 || spent > draw_seconds {
-                break scaled / count;
+                break scaled / tried;
             }
             thinning = thinning.min(heaviest) / 4.0;
         };
-        let slots_per_unit = pilots.last().map_or(1.0, |last| (last.slot + 1) as f64 / count);
+        let slots_per_unit =
+            pilots.last().map_or(1.0, |last| (last.slot + 1) as f64 / pilots.len() as f64);
         let fitting_slots = (draw_seconds / unit_seconds * slots_per_unit) as u64;
         let slots_per_draw = fitting_slots.min(plan.slots() / FEWEST_DRAWS).clamp(1, PILOT_SLOTS);
         Ok(Self::with_draws(plan, seed, slots_per_draw, (unit_seconds / draw_seconds).max(1.0)))

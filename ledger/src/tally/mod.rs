@@ -143,6 +143,10 @@ impl Tally {
                 added = added.max(Added::Votes);
             }
         }
+        // Empty slots must keep this record too, in case their first computer is voided.
+        if added == Added::Nothing && !self.has_covered(piece) {
+            added = Added::Votes;
+        }
         if added != Added::Nothing {
             self.pages.push(piece, values);
             self.covered.insert(piece.slots.clone());
@@ -153,6 +157,14 @@ impl Tally {
             self.effort += effort;
         }
         added
+    }
+
+    /// Whether the piece's computer had covered its slots by its route before.
+    fn has_covered(&self, piece: &Piece) -> bool {
+        let earlier = self.pages.overlapping(piece.slots.clone()).map(|(other, _)| other);
+        let own =
+            earlier.filter(|other| (other.computer, other.route) == (piece.computer, piece.route));
+        own.map(|other| other.slots).collect::<RangeSet<u64>>().gaps(&piece.slots).next().is_none()
     }
 
     /// Whether the vote is new.
