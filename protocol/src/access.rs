@@ -160,3 +160,57 @@ pub(crate) fn write_secret(contents: &impl Serialize, path: &Path) -> Result<(),
     replace_file(path, 0o600, |file| writeln!(file, "{}", serde_json::to_string_pretty(contents)?))
         .map_err(|cause| AccessError::Io { path: path.into(), cause })
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::os::unix::fs::PermissionsExt;
+    use std::sync::LazyLock;
+
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::Keys;
+
+    static ACCESS: LazyLock<Access> = LazyLock::new(|| {
+        Keys::generate().unwrap().access(Role::Worker, "node1:7878".parse().unwrap())
+    });
+
+    #[test]
+    fn it_is_written_for_its_owner_alone_and_read_however_it_was_saved() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("worker.access");
+        ACCESS.write(&path).unwrap();
+        assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o600);
+        let windows =
+            format!("\u{feff}{}\r\n", fs::read_to_string(&path).unwrap().replace('\n', "\r\n"));
+        let utf16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o644)).unwrap();
+        for copy in [windows.into_bytes(), utf16] {
+            fs::write(&path, copy).unwrap();
+            assert_eq!(Access::read(&path).unwrap(), *ACCESS);
+        }
+    }
+
+    #[test]
+    fn a_newer_format_is_refused_by_name() {
+        let refusal = Access::parse(r#"{"format": 2}"#, Path::new("file")).unwrap_err();
+        assert!(matches!(refusal, AccessError::Newer { format: 2, .. }));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn damaged_text_is_refused_or_reads_back(at: prop::sample::Index, patch in ".{0,3}") {
+            let (mut text, path) = (ACCESS.to_line(), Path::new("file"));
+            let at = at.index(text.len());
+            prop_assert!(Access::parse(&text[..at], path).is_err(), "seed 1");
+            text.replace_range(at..=at, &patch);
+            if let Ok(access) = Access::parse(&text, path) {
+                prop_assert_eq!(Access::parse(&access.to_line(), path).unwrap(), access, "seed 1");
+            }
+        }
+    }
+}

@@ -141,3 +141,61 @@ fn is_refusal(error: &WireError) -> bool {
     let tls = error.get_ref().and_then(|inner| inner.downcast_ref::<rustls::Error>());
     matches!(tls, Some(rustls::Error::InvalidCertificate(_) | rustls::Error::AlertReceived(_)))
 }
+
+#[cfg(test)]
+mod tests {
+    use tokio::io::AsyncWriteExt;
+    use tokio::net::{TcpListener, TcpSocket};
+
+    use super::*;
+    use crate::{Keys, Role};
+
+    const PATIENCE: Duration = Duration::from_secs(60);
+
+    async fn listener() -> (TcpListener, SocketAddr) {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let address = listener.local_addr().unwrap();
+        (listener, address)
+    }
+
+    #[tokio::test]
+    async fn fault_13_a_dead_and_a_silent_address_do_not_hide_a_live_one() {
+        let bound_only = TcpSocket::new_v4().unwrap();
+        bound_only.bind("127.0.0.1:0".parse().unwrap()).unwrap();
+        let ((_never_accepts, silent), (coordinator, live)) = (listener().await, listener().await);
+        let keys = Keys::generate().unwrap();
+        let access = keys.access(Role::Admin, live.into());
+        let addresses = [bound_only.local_addr().unwrap(), silent, live];
+        let accept =
+            async { keys.acceptor().unwrap().accept(coordinator.accept().await.unwrap().0).await };
+        let both = async { tokio::try_join!(connect_any(&access, addresses.into_iter()), accept) };
+        let (_, (_, role)) = timeout(PATIENCE, both).await.unwrap().unwrap();
+        assert_eq!(role, Role::Admin);
+    }
+
+    #[tokio::test]
+    async fn fault_14_another_protocol_version_is_a_lasting_refusal_that_names_both() {
+        let (keys, (coordinator, address)) = (Keys::generate().unwrap(), listener().await);
+        let newer = async {
+            let stream = coordinator.accept().await.unwrap().0;
+            let mut stream = keys.acceptor().unwrap().tls.accept(stream).await.unwrap();
+            stream.write_all(b"\0\0\0\x11queens-protocol 9").await.unwrap();
+            stream
+        };
+        let access = keys.access(Role::Worker, address.into());
+        let refusal = tokio::join!(connect(&access, PATIENCE), newer).0.unwrap_err();
+        assert!(!refusal.is_passing());
+        assert!(refusal.to_string().contains("version 9 and this queens speaks 1"), "{refusal}");
+    }
+
+    #[tokio::test]
+    async fn a_peer_that_trusts_the_coordinator_must_still_hold_its_certificate() {
+        let (keys, (coordinator, address)) = (Keys::generate().unwrap(), listener().await);
+        let identity = Keys::generate().unwrap().access(Role::Admin, address.into()).identity;
+        let access = Access { identity, ..keys.access(Role::Admin, address.into()) };
+        let accept =
+            async { keys.acceptor().unwrap().accept(coordinator.accept().await.unwrap().0).await };
+        let (dialed, accepted) = tokio::join!(connect(&access, PATIENCE), accept);
+        assert!(dialed.is_err() && accepted.is_err());
+    }
+}

@@ -26,7 +26,9 @@ pub(crate) fn eventually<T>(what: &str, mut condition: impl FnMut() -> Option<T>
             return value;
         }
         assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}");
-        std::thread::sleep((start.elapsed() / 4).clamp(Duration::from_millis(2), Duration::from_millis(50)));
+        std::thread::sleep(
+            (start.elapsed() / 4).clamp(Duration::from_millis(2), Duration::from_millis(50)),
+        );
     }
 }
 
@@ -61,7 +63,10 @@ impl Output {
     #[track_caller]
     pub(crate) fn fails(&self, code: i32, message: &str) {
         let as_expected = self.code == Some(code) && self.stderr.contains(message);
-        assert!(as_expected && self.stdout.is_empty(), "expected {code} and {message:?}: {self:#?}");
+        assert!(
+            as_expected && self.stdout.is_empty(),
+            "expected {code} and {message:?}: {self:#?}"
+        );
     }
 
     #[track_caller]
@@ -80,7 +85,8 @@ impl Process {
     pub(crate) fn start(mut command: Command) -> Self {
         let logs = TempDir::new().unwrap();
         let log = |name| File::create(logs.path().join(name)).unwrap();
-        let child = command.stdin(Stdio::null()).stdout(log("out")).stderr(log("err")).spawn().unwrap();
+        let child =
+            command.stdin(Stdio::null()).stdout(log("out")).stderr(log("err")).spawn().unwrap();
         Self { child, logs }
     }
 
@@ -105,7 +111,10 @@ impl Process {
     pub(crate) fn await_log(&mut self, words: &str) {
         until(&format!("the log says {words:?}"), || {
             let (was_running, log) = (self.is_running(), self.log());
-            assert!(was_running || log.contains(words), "it ended without saying {words:?}:\n{log}");
+            assert!(
+                was_running || log.contains(words),
+                "it ended without saying {words:?}:\n{log}"
+            );
             log.contains(words)
         });
     }
@@ -113,7 +122,11 @@ impl Process {
     #[track_caller]
     pub(crate) fn finish(mut self) -> Output {
         let code = eventually("the command ends", || self.child.try_wait().unwrap()).code();
-        Output { code, stdout: fs::read_to_string(self.logs.path().join("out")).unwrap(), stderr: self.log() }
+        Output {
+            code,
+            stdout: fs::read_to_string(self.logs.path().join("out")).unwrap(),
+            stderr: self.log(),
+        }
     }
 }
 

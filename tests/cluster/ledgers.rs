@@ -1,0 +1,161 @@
+//! Shards, `merge` and `verify`.
+
+use std::fs;
+
+use queens_ledger::Ledger;
+use rustix::process::Signal;
+
+use crate::support::{Sandbox, published, until};
+use crate::{LONG_JOB, LONG_JOB_SIZE, SLOW};
+
+/// The shards `s0` to `s4` of N = 13.
+fn shards() -> Sandbox {
+    let sandbox = Sandbox::new();
+    for index in 0..5 {
+        let output = sandbox.run(&format!("count 13 --shard {index}/5 --out s{index}"));
+        assert!(!output.ok().is_empty() && output.stderr.contains("partial"));
+    }
+    sandbox
+}
+
+/// Copies a ledger with `errors` added to its first values, and with checksums that match.
+fn forge(sandbox: &Sandbox, from: &str, to: &str, errors: &[i64]) {
+    let mut sound = None;
+    Ledger::read_into(&mut sound, &sandbox.path(from)).unwrap();
+    let (sound, mut errors) = (sound.unwrap().tally, errors.iter());
+    let mut forged = Ledger::new(sound.plan().clone());
+    for mut record in sound.records() {
+        let large = record.values.iter_mut().filter(|value| **value >= 8);
+        large
+            .zip(&mut errors)
+            .for_each(|(value, &error)| *value = value.wrapping_add_signed(error));
+        forged.tally.add(&record).unwrap();
+    }
+    forged.write(&sandbox.path(to), false).unwrap();
+}
+
+#[test]
+fn shards_merge_to_the_total_and_a_repeated_one_changes_nothing() {
+    let sandbox = shards();
+    let before = fs::read(sandbox.path("s2")).unwrap();
+    sandbox.run("count 13 --shard 2/5 --out s2").ok();
+    assert_eq!(fs::read(sandbox.path("s2")).unwrap(), before);
+    let merged = sandbox.run("merge s0 s1 s2 s2 s3 s4 --out whole.gz --json").json();
+    assert_eq!((&merged["count"], &merged["units_rechecked"]), (&published(13).into(), &0.into()));
+    sandbox.run("count 13 --shard 0/2 --out half").ok();
+    let overlapping = sandbox.run("merge half whole.gz");
+    assert!(overlapping.ok() == published(13) && !overlapping.stderr.contains("of which 0 "));
+    assert_eq!(sandbox.run("merge whole.gz --unique").ok(), "9233");
+    assert_eq!(
+        sandbox.run("merge whole.gz --units 100..0x900").ok(),
+        sandbox.run("count 13 --units 100..0x900").ok()
+    );
+}
+
+#[test]
+fn what_keeps_ledgers_from_a_total_has_its_message_and_exit_code() {
+    let sandbox = shards();
+    let text = fs::read_to_string(sandbox.path("s1")).unwrap();
+    let value_end =
+        text.find("\nunit ").map(|at| at + 1 + text[at + 1..].find('\n').unwrap()).unwrap();
+    for (name, contents) in [
+        ("altered", format!("{}8{}", &text[..value_end], &text[value_end..])),
+        ("newer", text.replace("queens-ledger 1", "queens-ledger 2")),
+        ("cut", text[..text.len() - 30].into()),
+        ("notes", "my notes".into()),
+    ] {
+        fs::write(sandbox.path(name), contents).unwrap();
+    }
+    forge(&sandbox, "s1", "forged", &[8]);
+    sandbox.run("count 12 --out other").ok();
+    for command in ["merge", "verify"] {
+        let with = |files: &str| sandbox.run(&format!("{command} s0 s4 {files}"));
+        with("s2").fails(3, "Missing or unfinished shards: 1/5, 3/5.");
+        with("").fails(3, "1/5 to 3/5");
+        with("s2 s3 cut").fails(3, "cut is cut off");
+        with("s2 s3 altered").fails(1, "do not match their checksum");
+        with("s1 s2 s3 forged").fails(1, "disagree on 1 unit");
+        with("other").fails(2, "n=12 method=split`, which is a different plan");
+        with("newer").fails(2, "ledger format 2, which is newer");
+        with("notes").fails(2, "not a ledger");
+        with("absent").fails(2, "absent");
+        let gaps = with("s2 --json").json();
+        assert_eq!(
+            (gaps.get("count"), &gaps["missing_shards"]),
+            (None, &serde_json::json!([1, 3]))
+        );
+    }
+    sandbox.run("count 13 --shard 2/5 --out s1").fails(2, "holds shard 1/5");
+}
+
+#[test]
+fn each_check_of_verify_catches_what_the_cheaper_ones_cannot() {
+    let sandbox = shards();
+    sandbox.run("merge s0 s1 s2 s3 s4 --out whole").ok();
+    let verified = sandbox.run("verify whole --json").json();
+    assert_eq!(
+        (&verified["count"], &verified["units_recomputed"]),
+        (&published(13).into(), &verified["units_done"])
+    );
+    assert_eq!(sandbox.run("verify whole --json --sample 0.0001%").json()["units_recomputed"], 1);
+
+    forge(&sandbox, "whole", "odd", &[2]);
+    sandbox.run("verify odd --sample 0").fails(1, "is 2 modulo 8");
+    forge(&sandbox, "whole", "congruent", &[8]);
+    let mismatch = sandbox.run("verify congruent --sample 0");
+    assert!(mismatch.code == Some(1) && mismatch.stderr.contains("published Q(13) is 73712"));
+    forge(&sandbox, "whole", "balanced", &[8, -8]);
+    sandbox.run("verify balanced --sample 0").ok();
+    sandbox.run("verify balanced").fails(1, "disagree on 2 units");
+}
+
+#[test]
+fn a_verification_spreads_over_shards_that_merge_with_the_ledger() {
+    let sandbox = Sandbox::new();
+    sandbox.run("count 13 --out whole").ok();
+    let recomputed = |flags: &str| {
+        let output = sandbox.run(&format!("verify whole --sample 30% --json {flags}"));
+        output.json()["units_recomputed"].as_u64().unwrap()
+    };
+    let in_shards: u64 =
+        (0..3).map(|index| recomputed(&format!("--shard {index}/3 --out r{index}"))).sum();
+    assert_eq!(in_shards, recomputed(""));
+    assert_eq!(sandbox.run("merge whole r0 r1 r2 --json").json()["units_rechecked"], in_shards);
+    // A count's own results must never pass for their recheck.
+    sandbox.run("verify whole --out whole").fails(2, "a recheck of");
+}
+
+#[test]
+fn a_shard_has_one_writer_and_resumes_after_sigkill() {
+    let sandbox = Sandbox::new();
+    let command = format!("count {LONG_JOB} --shard 0/1 --out ledger");
+    let first = sandbox.start(&format!("{command} {SLOW} --threads 1"));
+    let units_kept = || {
+        let merged = sandbox.run("merge ledger --json");
+        (merged.code == Some(3)).then(|| merged.json()["units_done"].as_u64())?
+    };
+    until("results are kept", || units_kept() > Some(0));
+    first.signal(Signal::STOP);
+    sandbox.run(&command).fails(2, &format!("in use by process {}", first.pid()));
+    drop(first);
+    assert!(units_kept() > Some(0));
+    assert_eq!(sandbox.run(&command).ok(), published(LONG_JOB_SIZE));
+    let text = fs::read_to_string(sandbox.path("ledger")).unwrap();
+    assert_eq!((text.matches("\ncomputer ").count(), text.contains("\nrepeat ")), (2, false));
+    assert_eq!(fs::read_dir(sandbox.path("")).unwrap().count(), 1);
+}
+
+#[test]
+fn a_job_starts_from_shards_and_exports_as_it_goes() {
+    let sandbox = shards();
+    let _coordinator = sandbox.coordinator("");
+    sandbox.run("submit 12 --from s0").fails(2, "different plan");
+    assert_eq!(sandbox.run("submit 13 --recheck 0 --from s0 s1 s3").ok(), "1");
+    let imported = sandbox.job(1).units_done;
+    sandbox.run("export 1 --out backup").fails(3, "marked incomplete");
+    assert!(fs::read_to_string(sandbox.path("backup")).unwrap().contains("\nincomplete\n"));
+    assert_eq!(sandbox.run("merge backup s2 s4").ok(), published(13));
+    let _worker = sandbox.worker("");
+    assert_eq!(sandbox.run("wait 1").ok(), published(13));
+    assert_eq!(sandbox.status().workers[0].units_done, sandbox.job(1).units_done - imported);
+}
