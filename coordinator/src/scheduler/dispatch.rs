@@ -1,18 +1,20 @@
 //! Decides who computes what next.
 
 use std::ops::Range;
+use std::time::Duration;
 
-use queens_ledger::{Batch, ComputerId};
+use queens_ledger::{Batch, Computer, ComputerId};
 use queens_protocol::{MAX_DELIVERY, ToWorker};
 use queens_solver::{Fingerprint, Route};
 
 use super::Scheduler;
+use super::queue::Origin;
 use super::roster::Worker;
 use super::work::Work;
 
 /// A delivery is at most this many times what the worker has finished. A short-lived worker then
-/// still delivers, and one lucky unit does not earn a huge batch.
-const GROWTH: f64 = 4.0;
+/// still delivers, and one lucky unit does not earn a huge batch. Each step costs a round trip.
+const GROWTH: f64 = 16.0;
 
 /// Near the end a delivery shrinks to this share of the batch time, and no further: it must still
 /// outlast the round trip that fetches the next.
@@ -20,6 +22,14 @@ const SMALLEST_SHARE: f64 = 1.0 / 16.0;
 
 /// Bounds the time that listing a delivery's units takes where most slots are empty.
 const MAX_DELIVERY_SLOTS: u64 = 4 * Batch::MAX_SLOTS;
+
+/// A job that is new, or needs workers again, is served alone for this many CPU seconds and then
+/// takes turns. So a small one does not queue behind others, and none waits for another to catch up.
+const HEAD_START: f64 = 10.0;
+
+/// A recheck waits this long for another host, and as long again for another worker. Otherwise one
+/// small worker beside a large one would hold the job up.
+const PATIENCE: Duration = Duration::from_secs(300);
 
 /// How far down a queue to look for something that suits a worker.
 const LOOK_AHEAD: usize = 64;
@@ -54,9 +64,14 @@ impl Scheduler {
             self.works.iter().filter(|(_, work)| work.has_free_slots()).collect();
         plans.sort_by(|(_, a), (_, b)| a.served.total_cmp(&b.served));
         let plans: Vec<Fingerprint> = plans.into_iter().map(|(&plan, _)| plan).collect();
-        let delivery =
-            plans.into_iter().map(|plan| self.fill(plan, id)).find(|batches| !batches.is_empty());
-        delivery.map(|batches| self.hand_over(id, batches)).is_some()
+        let mut deliveries = plans.into_iter().map(|plan| self.fill(plan, id));
+        let Some(batches) = deliveries.find(|batches| !batches.is_empty()) else { return false };
+        self.works.entry(batches[0].plan).and_modify(|work| {
+            work.served = work.served.max(self.most_served - HEAD_START);
+            self.most_served = self.most_served.max(work.served);
+        });
+        self.hand_over(id, batches);
+        true
     }
 
     fn fill(&mut self, plan: Fingerprint, id: ComputerId) -> Vec<Batch> {
@@ -91,8 +106,7 @@ impl Scheduler {
         let computer = &self.roster.get(id)?.computer;
         work.queues().into_iter().find_map(|(queue, route)| {
             let mut free = queue.free().iter().take(LOOK_AHEAD);
-            let (slots, _) =
-                free.find(|&(_, origin)| self.roster.suits(computer, origin, self.now))?;
+            let (slots, _) = free.find(|&(_, origin)| self.suits(computer, origin, work))?;
             Some((slots, route))
         })
     }
@@ -100,21 +114,25 @@ impl Scheduler {
     /// An open batch for a worker that has nothing else to do, so that no slow one holds a job up.
     fn repeat_for(&self, id: ComputerId) -> Option<Batch> {
         let computer = &self.roster.get(id)?.computer;
-        let queues =
-            self.works.iter().flat_map(|(&plan, work)| work.queues().map(|queue| (plan, queue)));
-        queues.into_iter().find_map(|(plan, (queue, route))| {
+        let queues = self.works.values().flat_map(|work| work.queues().map(|queue| (work, queue)));
+        queues.into_iter().find_map(|(work, (queue, route))| {
             let suits = |slots: &Range<u64>| {
-                queue
-                    .needed()
-                    .within(slots)
-                    .all(|(_, origin)| self.roster.suits(computer, origin, self.now))
+                queue.needed().within(slots).all(|(_, origin)| self.suits(computer, origin, work))
             };
-            queue.repeatable().take(LOOK_AHEAD).find(suits).map(|slots| Batch {
-                plan,
-                slots,
-                route,
-            })
+            let slots = queue.repeatable().take(LOOK_AHEAD).find(suits)?;
+            Some(Batch { plan: work.plan().fingerprint(), slots, route })
         })
+    }
+
+    /// A recheck prefers another host, then another worker, then the same one. A worker that is
+    /// alone leaves its own for last: after a restart, the others are only moments behind it.
+    fn suits(&self, worker: &Computer, origin: Option<Origin>, work: &Work) -> bool {
+        let Some(Origin { computer, since }) = origin else { return true };
+        let (roster, waited) = (&self.roster, self.now - since);
+        let same_host = roster.stored.get(&computer).is_some_and(|first| first.host == worker.host);
+        let host_suits = !same_host || roster.hosts() == 1 || waited > PATIENCE;
+        let last_resort = roster.connected().len() == 1 && work.first.free().count() == 0;
+        host_suits && (computer != worker.id || last_resort || waited > 2 * PATIENCE)
     }
 
     fn hand_over(&mut self, id: ComputerId, batches: Vec<Batch>) {

@@ -10,9 +10,6 @@ use queens_solver::Fingerprint;
 use super::work::{Ended, Work};
 use super::{Job, Scheduler};
 
-/// A new job is served alone for this many CPU seconds, so a small one does not queue behind others.
-const HEAD_START: f64 = 10.0;
-
 /// An entry that does not follow from those before it.
 #[derive(Debug, thiserror::Error)]
 pub enum Inconsistent {
@@ -71,12 +68,7 @@ impl Scheduler {
         let live =
             self.jobs.values().filter(|job| !job.cancelled && job.spec.plan.fingerprint() == plan);
         let recheck = live.map(|job| job.spec.recheck).max();
-        let running = self.works.values().filter(|work| work.has_free_slots());
-        let least_served = running.map(|work| work.served).min_by(f64::total_cmp);
         let work = self.work_of(plan)?;
-        if recheck.is_some() && !work.wanted {
-            work.served = least_served.map_or(0.0, |served| served - HEAD_START);
-        }
         (work.wanted, work.recheck, work.stale) =
             (recheck.is_some(), recheck.unwrap_or_default(), true);
         Ok(())
@@ -101,10 +93,15 @@ impl Scheduler {
         let added = work.tally.add(&record)?;
         if added == Added::Coverage {
             work.fruitless_workers = 0;
-            if let Some(probe @ Entry::Probe { slot, nonzero, .. }) = work.probe_for(&record) {
-                work.add_probe(slot, record.computer, nonzero);
-                self.outbox.write(probe);
-            }
+        }
+        // A disputed value is left standing alone if its opponent is voided for something else.
+        let may_stand = added == Added::Coverage || !work.tally.disputed().is_empty();
+        if may_stand
+            && added != Added::Nothing
+            && let Some(probe @ Entry::Probe { slot, nonzero, .. }) = work.probe_for(&record)
+        {
+            work.add_probe(slot, record.computer, nonzero);
+            self.outbox.write(probe);
         }
         let (ended, sender) = (work.satisfy(&record.batch, self.now), record.computer);
         if added != Added::Nothing {

@@ -40,17 +40,7 @@ impl Scheduler {
                     leased.extend(lease.holders.iter().map(|&holder| (holder, batch.clone())));
                 }
             }
-            let (covered, missing) = (work.tally.covered(), set_of(work.first.needed()));
-            assert!(
-                missing.iter().all(|slots| !covered.overlaps(slots)),
-                "a covered slot is needed"
-            );
-            if self.config.focus.is_none() {
-                assert_eq!(
-                    work.tally.covered_slots() + work.first.needed().count(),
-                    work.plan().slots()
-                );
-            }
+            assert_eq!(set_of(work.first.needed()), work.lacking(), "the queue follows the tally");
             assert!(self.roster.voided.keys().all(|&id| work.tally.effort_of(id).units == 0));
         }
         let mut held = HashSet::new();

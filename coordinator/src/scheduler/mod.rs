@@ -130,6 +130,8 @@ pub struct Scheduler {
     jobs: BTreeMap<JobId, Job>,
     /// Records name a plan and not a job, so jobs of one plan share their work.
     works: BTreeMap<Fingerprint, Work>,
+    /// The highest `served` that a plan had when its turn came.
+    most_served: f64,
     roster: Roster,
     referee: Referee,
     history: History,
@@ -147,6 +149,7 @@ impl Scheduler {
             watchers: Vec::new(),
             jobs: BTreeMap::new(),
             works: BTreeMap::new(),
+            most_served: 0.0,
             roster: Roster::default(),
             referee: Referee::default(),
             history: History::default(),

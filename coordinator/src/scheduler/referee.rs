@@ -42,14 +42,7 @@ impl Scheduler {
         let own = |route| votes.iter().find(|vote| (vote.computer, vote.route) == (referee, route));
         match (own(Route::Main), own(Route::Other)) {
             (Some(main), Some(other)) if main.value == other.value => {
-                let (value, losers) = count_votes(&votes, main.value);
-                for loser in &losers {
-                    tracing::warn!(
-                        "worker {loser} was outvoted on slot {slot} of plan {plan}, whose value is \
-                         {value}: all its results will be computed again"
-                    );
-                }
-                self.void(&losers, VoidReason::Outvoted);
+                self.count_votes(plan, slot, &votes, main.value);
             }
             (Some(_), Some(_)) => {
                 self.distrust_referee(format!(
@@ -66,6 +59,24 @@ impl Scheduler {
                 self.referee.computing = true;
             }
         }
+    }
+
+    /// The referee's value wins a tie. A majority against both of its routes may be one fault on
+    /// many machines, so that settles nothing: the next coordinator adds two more votes.
+    fn count_votes(&mut self, plan: Fingerprint, slot: u64, votes: &[Vote], value: u64) {
+        let support = |value: u64| votes.iter().filter(|vote| vote.value == value).count();
+        if votes.iter().any(|vote| support(vote.value) > support(value)) {
+            return self.distrust_referee(format!("it was outvoted on slot {slot} of plan {plan}"));
+        }
+        let wrong = votes.iter().filter(|vote| vote.value != value);
+        let losers: BTreeSet<ComputerId> = wrong.map(|vote| vote.computer).collect();
+        for loser in &losers {
+            tracing::warn!(
+                "worker {loser} was outvoted on slot {slot} of plan {plan}, whose value is \
+                 {value}: all its results will be computed again"
+            );
+        }
+        self.void(&Vec::from_iter(losers), VoidReason::Outvoted);
     }
 
     pub(super) fn hear_referee(&mut self, outcome: Result<Record, String>) {
@@ -86,15 +97,4 @@ impl Scheduler {
         tracing::error!("{trouble}");
         self.referee.trouble = Some(trouble);
     }
-}
-
-/// The value with the most votes, where `tie_breaker` wins a tie, and all who gave another.
-fn count_votes(votes: &[Vote], tie_breaker: u64) -> (u64, Vec<ComputerId>) {
-    let support = |value: u64| votes.iter().filter(|vote| vote.value == value).count();
-    let values = votes.iter().map(|vote| vote.value);
-    let winner =
-        values.max_by_key(|&value| (support(value), value == tie_breaker)).unwrap_or(tie_breaker);
-    let losers: BTreeSet<_> =
-        votes.iter().filter(|vote| vote.value != winner).map(|vote| vote.computer).collect();
-    (winner, losers.into_iter().collect())
 }

@@ -8,14 +8,9 @@ use queens_protocol::status::WorkerState;
 use queens_solver::Fingerprint;
 
 use super::PeerId;
-use super::queue::Origin;
 
 /// How many departed workers `status` lists.
 const REMEMBERED: usize = 200;
-
-/// A recheck waits this long for another host, and as long again for another worker. Otherwise one
-/// small worker beside a large one would hold the job up.
-const PATIENCE: Duration = Duration::from_secs(300);
 
 #[derive(Debug)]
 pub(super) struct Worker {
@@ -58,8 +53,13 @@ impl Roster {
         self.connected.get(&id)
     }
 
-    pub(super) fn connected(&self) -> impl Iterator<Item = &Worker> {
+    pub(super) fn connected(&self) -> impl ExactSizeIterator<Item = &Worker> {
         self.connected.values()
+    }
+
+    /// How many hosts the connected workers are on.
+    pub(super) fn hosts(&self) -> usize {
+        self.hosts.len()
     }
 
     /// The threads of all connected workers.
@@ -120,16 +120,5 @@ impl Roster {
         } else {
             self.idle.remove(&id);
         }
-    }
-
-    /// A recheck prefers another host, then another worker, then the same one.
-    pub(super) fn suits(&self, worker: &Computer, origin: Option<Origin>, now: Duration) -> bool {
-        let Some(Origin { computer, since }) = origin else { return true };
-        let waited = now - since;
-        let same_host = self.stored.get(&computer).is_some_and(|first| first.host == worker.host);
-        let host_suits = !same_host || self.hosts.len() == 1 || waited > PATIENCE;
-        let worker_suits =
-            computer != worker.id || self.connected.len() == 1 || waited > 2 * PATIENCE;
-        host_suits && worker_suits
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use queens_ledger::{Batch, ComputerId, Entry, Record, Share, Tally};
 use queens_solver::{Plan, Route};
+use rangemap::RangeSet;
 
 use super::Focus;
 use super::outbox::Mark;
@@ -19,7 +20,7 @@ pub(super) type Ended = (Batch, Vec<ComputerId>);
 pub(super) struct Work {
     pub(super) tally: Tally,
     focus: Focus,
-    /// Slots that have no record.
+    /// Slots that have no record, or only that of a recheck whose original was voided.
     pub(super) first: Queue,
     /// Slots that were picked for a recheck, and have no record by the other route.
     pub(super) rechecks: Queue,
@@ -33,7 +34,7 @@ pub(super) struct Work {
     probed: HashMap<ComputerId, bool>,
     /// The total may be shown once the journal is on disk up to here.
     pub(super) needs_written: Mark,
-    /// The CPU seconds given to it, counted from where the other jobs stood when it started.
+    /// The CPU seconds given to it, on top of those that others got while it needed none.
     pub(super) served: f64,
     /// The workers in a row that went away before they finished a unit.
     pub(super) fruitless_workers: u32,
@@ -119,7 +120,8 @@ impl Work {
 
     /// Updates the queues for a record that the tally has taken.
     pub(super) fn satisfy(&mut self, batch: &Batch, now: Duration) -> Vec<Ended> {
-        let first = self.first.satisfy(&batch.slots);
+        let is_recheck = batch.route == Route::Other && self.focus.route == Route::Main;
+        let first = if is_recheck { Vec::new() } else { self.first.satisfy(&batch.slots) };
         let rechecks = match batch.route {
             Route::Other => self.rechecks.satisfy(&batch.slots),
             Route::Main => {
@@ -130,13 +132,22 @@ impl Work {
         self.ended(first, rechecks)
     }
 
+    /// What the first queue must hold. Nothing ever checks a value by the other route, so it cannot
+    /// stand in for one by the main route.
+    pub(super) fn lacking(&self) -> RangeSet<u64> {
+        let Focus { slots, route, .. } = &self.focus;
+        let gaps = slots.iter().flat_map(|slots| self.tally.gaps(slots.clone()));
+        let unfounded = self.tally.only_by_other_route().intersection(slots);
+        gaps.chain(unfounded.filter(|_| *route == Route::Main)).collect()
+    }
+
     /// Derives the queues from the tally.
     pub(super) fn requeue(&mut self, now: Duration) -> Vec<Ended> {
         self.stale = false;
         self.pace = Pace::default();
         self.first.forget_needs();
         self.rechecks.forget_needs();
-        for gap in self.focus.slots.iter().flat_map(|slots| self.tally.gaps(slots.clone())) {
+        for gap in self.lacking() {
             self.first.need(&gap, None);
         }
         for covered in self.tally.covered().clone() {

@@ -76,6 +76,7 @@ pub struct Tally {
     effort: Effort,
     covered: RangeSet<u64>,
     covered_slots: u64,
+    only_by_other_route: RangeSet<u64>,
     units: u64,
     units_twice: u64,
     sum: u128,
@@ -94,6 +95,7 @@ impl Tally {
             effort: Effort::default(),
             covered: RangeSet::new(),
             covered_slots: 0,
+            only_by_other_route: RangeSet::new(),
             units: 0,
             units_twice: 0,
             sum: 0,
@@ -130,10 +132,16 @@ impl Tally {
     }
 
     fn add_piece(&mut self, piece: &Piece, units: &[Unit], values: &[u64]) -> Added {
-        let new_slots: u64 = self.gaps(piece.slots.clone()).map(|gap| gap.end - gap.start).sum();
+        let new_slots: u64 = self.covered.gaps(&piece.slots).map(|gap| gap.end - gap.start).sum();
         let all_new = new_slots == piece.slots.end - piece.slots.start;
         let earlier = if all_new { Vec::new() } else { self.votes_in(piece.slots.clone()) };
         let mut added = if new_slots > 0 { Added::Coverage } else { Added::Nothing };
+        if piece.route == Route::Other {
+            self.only_by_other_route.extend(self.covered.gaps(&piece.slots));
+        } else if self.only_by_other_route.overlaps(&piece.slots) {
+            self.only_by_other_route.remove(piece.slots.clone());
+            added = added.max(Added::Votes);
+        }
         for (unit, &value) in units.iter().zip(values) {
             let vote =
                 Vote { computer: self.computers[piece.computer].0, route: piece.route, value };
@@ -266,9 +274,14 @@ impl Tally {
         self.covered_slots
     }
 
-    /// The parts of `slots` that have none.
+    /// The parts of `slots` that have no record.
     pub fn gaps(&self, slots: Range<u64>) -> impl Iterator<Item = Range<u64>> {
         self.covered.gaps(&slots).collect::<Vec<_>>().into_iter()
+    }
+
+    /// The covered slots that have no record by the main route.
+    pub fn only_by_other_route(&self) -> &RangeSet<u64> {
+        &self.only_by_other_route
     }
 
     /// The number of units that have a value.
