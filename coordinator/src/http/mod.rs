@@ -1,5 +1,6 @@
 //! The read-only HTTP side: the status page, its JSON, metrics and a health check.
 
+mod assets;
 mod cache;
 mod connections;
 mod metrics;
@@ -42,7 +43,7 @@ pub async fn serve_http(listener: TcpListener, hub: Hub) -> Infallible {
 }
 
 fn routes(cache: &Cache) -> Router {
-    Router::new()
+    assets::routes()
         .route("/status.json", view(cache, "application/json", |it| it.json.clone()))
         .route("/metrics", view(cache, metrics::CONTENT_TYPE, |it| it.metrics.clone()))
         .route("/healthz", view(cache, TEXT, |_| "ok\n".into()))

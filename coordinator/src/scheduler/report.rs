@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use queens_ledger::{Computer, ComputerId, Effort, JobId, VoidReason};
+use queens_ledger::{Computer, ComputerId, Effort, JobId, Tally, VoidReason, published};
 use queens_protocol::status::{JobState, JobStatus, Status, WorkerState, WorkerStatus};
 
 use super::facts::state_of_void;
@@ -84,7 +84,11 @@ impl Scheduler {
             units_rechecked: work.tally.units_twice(),
             rechecks_pending: work.rechecks.needed().count(),
             disagreements_open: work.tally.disputed().len() as u64,
-            warnings: if running { self.job_warnings(work) } else { Vec::new() },
+            warnings: match state {
+                JobState::Running => self.job_warnings(work),
+                JobState::Finished => mismatch(&work.tally).into_iter().collect(),
+                JobState::Cancelled => Vec::new(),
+            },
         }
     }
 
@@ -142,6 +146,16 @@ impl Scheduler {
             last_contact_seconds: last_heard.map(|heard| (self.now - heard).as_secs_f64()),
         }
     }
+}
+
+/// A finished total that is not the published one must not pass for good news.
+fn mismatch(tally: &Tally) -> Option<String> {
+    let (ids, problem) = (tally.plan().ids(), tally.plan().problem());
+    let size = problem.size();
+    let (known, source) =
+        published::count(size).filter(|_| ids.is_none() && !problem.is_constrained())?;
+    (known != tally.sum())
+        .then(|| format!("its count differs from the published Q({size}), {known} ({source})"))
 }
 
 fn speed(worker: &Worker) -> Option<f64> {

@@ -1,0 +1,120 @@
+// Throughput since the coordinator started.
+
+/** @import { Step } from "./types.js" */
+import { html, svg } from "./dom.js";
+import { DAY, duration, figure, HOUR, moment, short } from "./format.js";
+import { isOn, setter } from "./switches.js";
+
+/** A step, with its ends in percent of the width. */
+/** @typedef {{ left: number, right: number, value: number, ago: number }} Bar */
+
+const TICK_SPACINGS = [5, 15, 30, 60, 120, 300, 900, 1800, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR];
+const MOST_TICKS = 5;
+
+/**
+ * @param {Step[]} steps
+ * @param {number} heardAt
+ * @returns {Element[]}
+ */
+export function throughputView(steps, heardAt) {
+  const cores = isOn("cores");
+  /** @type {(to: boolean, label: string) => Element} */
+  const choice = (to, label) => setter("cores", to, { "aria-pressed": `${to === cores}` }, label);
+  const choices = html(
+    "div.choices",
+    {},
+    choice(false, "Units a second"),
+    choice(true, "Busy cores"),
+  );
+  const worked = steps.length > 1 && steps.some((step) => step.units_per_second > 0);
+  const body = worked
+    ? html("div.card.plot", {}, plot(steps, cores, heardAt))
+    : html("p.card.empty", {}, "The plot starts soon after the first results.");
+  return [html("div.heading", {}, html("h2", {}, "Throughput"), worked && choices), body];
+}
+
+/** @type {(steps: Step[], cores: boolean, heardAt: number) => Element} */
+function plot(steps, cores, heardAt) {
+  const [first = 0, second = 0] = steps.map((step) => step.seconds_ago);
+  const length = first - second;
+  const span = first + length;
+  /** @type {(ago: number) => number} */
+  const x = (ago) => 100 * (1 - ago / span);
+  const bars = steps.map(({ seconds_ago: ago, busy_cores, units_per_second }) => {
+    return {
+      left: x(ago + length),
+      right: x(ago),
+      value: cores ? busy_cores : units_per_second,
+      ago,
+    };
+  });
+  const top = roundUp(Math.max(...bars.map((bar) => bar.value)));
+  const unit = cores ? "busy cores" : "units a second";
+  return svg(
+    "svg",
+    { role: "img", "aria-label": `A plot of ${unit} over the last ${duration(span)}` },
+    ...[0, 0.5, 1].flatMap((share) => gridLine(share, top)),
+    ...ticks(span).map((ago) => {
+      const label = ago === 0 ? "now" : `${duration(ago)} ago`;
+      return svg("text.time", { x: `${x(ago)}%`, y: "100%", dy: 20 }, label);
+    }),
+    curve(bars, top),
+    ...bars.map((bar) =>
+      readout(bar, `${figure(bar.value)} ${unit} · ${moment(heardAt - bar.ago * 1000)}`),
+    ),
+  );
+}
+
+/**
+ * The next figure above `value` whose half is round too.
+ * @type {(value: number) => number}
+ */
+function roundUp(value) {
+  const scale = 10 ** Math.floor(Math.log10(value || 1));
+  return scale * ([1.2, 1.6, 2, 3, 4, 5, 6, 8].find((step) => step * scale >= value) ?? 10);
+}
+
+/** @type {(span: number) => number[]} */
+function ticks(span) {
+  const least = span / MOST_TICKS;
+  const spacing = TICK_SPACINGS.find((step) => step > least) ?? Math.ceil(least / DAY) * DAY;
+  return Array.from({ length: Math.floor(span / spacing) + 1 }, (_, index) => index * spacing);
+}
+
+/** @type {(share: number, top: number) => Element[]} */
+function gridLine(share, top) {
+  const y = `${100 * (1 - share)}%`;
+  return [
+    svg("line", { x2: "100%", y1: y, y2: y }),
+    svg("text.level", { x: -8, y, dy: 4 }, short(share * top)),
+  ];
+}
+
+/** @type {(bars: Bar[], top: number) => Element} */
+function curve(bars, top) {
+  /** @type {(bar: Bar) => number} */
+  const y = (bar) => 100 * (1 - bar.value / top);
+  const points = bars.flatMap((bar, index) => [
+    ...(index === 0 ? [`0,${y(bar)}`] : []),
+    `${index === bars.length - 1 ? bar.right : (bar.left + bar.right) / 2},${y(bar)}`,
+  ]);
+  return svg(
+    "svg",
+    { viewBox: "0 0 100 100", preserveAspectRatio: "none" },
+    svg("polygon", { points: ["0,100", ...points, `${bars.at(-1)?.right},100`].join(" ") }),
+    svg("polyline", { points: points.join(" ") }),
+  );
+}
+
+/**
+ * A step's figure, which the style sheet shows under the pointer.
+ * @type {(bar: Bar, text: string) => Element}
+ */
+function readout({ left, right }, text) {
+  return svg(
+    "g.readout",
+    {},
+    svg("rect", { x: `${left}%`, width: `${right - left}%`, height: "100%" }),
+    svg("text", { x: "100%", y: -9 }, text),
+  );
+}

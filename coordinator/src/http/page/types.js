@@ -1,0 +1,58 @@
+// The parts of status.json that the page reads. Only the type checker loads this file.
+
+/**
+ * @typedef {object} Status
+ * @property {string[]} warnings
+ * @property {Job[]} jobs
+ * @property {Worker[]} workers
+ * @property {number} uptime_seconds
+ * @property {Step[]} throughput
+ */
+
+/**
+ * @typedef {object} Job
+ * @property {number} id
+ * @property {string | null} name
+ * @property {"running" | "cancelled" | "finished"} state
+ * @property {string} [count]
+ * @property {number} n
+ * @property {string} method
+ * @property {string} plan
+ * @property {number} progress
+ * @property {number} units_done
+ * @property {number} units_per_second
+ * @property {number | null} eta_seconds
+ * @property {number} core_hours
+ * @property {string | null} estimated_count
+ * @property {string | null} estimated_count_margin
+ * @property {number} recheck_percent
+ * @property {number} units_rechecked
+ * @property {number} rechecks_pending
+ * @property {number} disagreements_open
+ * @property {string[]} warnings
+ */
+
+/** @typedef {"outvoted" | "lost" | "working" | "idle" | "discarded" | "left"} WorkerState */
+
+/**
+ * @typedef {object} Worker
+ * @property {string} id
+ * @property {string} name
+ * @property {string} host
+ * @property {string} build
+ * @property {string} kernel
+ * @property {WorkerState} state
+ * @property {number} threads
+ * @property {number} core_hours
+ * @property {number | null} units_per_second
+ * @property {number | null} last_contact_seconds
+ */
+
+/**
+ * @typedef {object} Step
+ * @property {number} seconds_ago
+ * @property {number} units_per_second
+ * @property {number} busy_cores
+ */
+
+export {};

@@ -1,0 +1,30 @@
+/** @import { Status } from "../../coordinator/src/http/page/types.js" */
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { judge } from "../../coordinator/src/http/page/verdict.js";
+import { job, month } from "./month.js";
+
+/**
+ * A run with these busy cores in each of its steps.
+ * @type {(seconds: number, cores: number[]) => Status}
+ */
+function run(seconds, cores) {
+  const throughput = cores.map((busy_cores, step) => {
+    return { seconds_ago: (cores.length - step - 0.1) * seconds, units_per_second: 1, busy_cores };
+  });
+  return { ...month(), throughput };
+}
+
+test("work that slows or stops is noticed, though no worker is lost", () => {
+  const slowed = "Work has slowed from 800 busy cores to 90.";
+  assert.equal(judge(run(1800, [800, 800, 800, 100, 80])).lines[0], slowed);
+  assert.equal(judge(run(20_000, [800, 800, 90])).lines[0], slowed);
+  assert.match(judge(run(1800, [0, 0, 0, 0])).lines[0] ?? "", /^No result/);
+});
+
+test("a start, a small dip and an end are not", () => {
+  const ended = { ...run(1800, [800, 800, 0, 0]), jobs: [job({ state: "finished" })] };
+  for (const status of [run(5, []), run(5, [8, 0, 0]), run(1800, [8, 8, 5, 5]), ended]) {
+    assert.equal(judge(status).level, "good");
+  }
+});
