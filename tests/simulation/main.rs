@@ -1,0 +1,10 @@
+//! The real scheduler and the real worker logic, in a world with a virtual clock, network and disk.
+//!
+//! `chaos` throws seeded faults at them. The other modules each stage one promise at a time.
+
+mod chaos;
+mod faults;
+mod queue;
+mod stage;
+mod trust;
+mod world;

@@ -1,0 +1,148 @@
+//! Holds all that the coordinator says against what is on its disk, and against the truth.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use queens_coordinator::{Action, Event, PeerId};
+use queens_ledger::{Batch, ComputerId, Entry, Record, VoidReason};
+use queens_protocol::status::{JobState, JobStatus, Status};
+use queens_protocol::{Answer, FromWorker, Query, Reply, Request, Target, ToWorker};
+use queens_solver::{Fingerprint, Plan, Route};
+
+use super::units;
+
+#[derive(Default)]
+pub(crate) struct Audit {
+    pub(crate) disk: Vec<Entry>,
+    /// What the coordinator heard from workers.
+    pub(crate) heard: Vec<FromWorker>,
+    /// What it told them.
+    pub(crate) told: Vec<ToWorker>,
+    /// The jobs' states after the last event.
+    pub(crate) states: Vec<JobState>,
+    plans: BTreeMap<Fingerprint, Plan>,
+    /// The slots on disk that hold a unit.
+    stored: BTreeMap<(Fingerprint, ComputerId, Route), BTreeSet<u64>>,
+    voided: BTreeSet<ComputerId>,
+    liars: BTreeSet<ComputerId>,
+    workers: BTreeMap<PeerId, ComputerId>,
+    changes: BTreeMap<PeerId, Query>,
+}
+
+impl Audit {
+    pub(super) fn store(&mut self, entries: Vec<Entry>) {
+        for entry in &entries {
+            match entry {
+                Entry::Job(_, spec) => {
+                    self.plans.insert(spec.plan.fingerprint(), spec.plan.clone());
+                }
+                Entry::Record(record) => self.store_record(record),
+                &Entry::Void(computer, reason) => {
+                    let deserved =
+                        reason == VoidReason::Discarded || self.liars.contains(&computer);
+                    assert!(deserved, "{computer} was outvoted, and had been right");
+                    self.voided.insert(computer);
+                }
+                _ => {}
+            }
+        }
+        self.disk.extend(entries);
+    }
+
+    fn store_record(&mut self, record: &Record) {
+        let Record { batch, computer, .. } = record;
+        let plan = &self.plans[&batch.plan];
+        if record.values != units::record(plan, batch.clone(), *computer).values {
+            self.liars.insert(*computer);
+        }
+        let slots = plan.units(batch.slots.clone()).map(|unit| unit.slot);
+        self.stored.entry((batch.plan, *computer, batch.route)).or_default().extend(slots);
+    }
+
+    pub(super) fn event(&mut self, event: &Event) {
+        match event {
+            Event::Message(peer, Request::Worker(message)) => {
+                if let FromWorker::Join { computer, .. } = message {
+                    self.workers.insert(*peer, computer.id);
+                }
+                self.heard.push(message.clone());
+            }
+            Event::Message(peer, Request::Client(query)) if query.needs_admin() => {
+                self.changes.insert(*peer, query.clone());
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn action(&mut self, action: &Action) {
+        match action {
+            Action::Send(peer, Reply::Worker(message)) => {
+                if let ToWorker::Stored(batch) = message {
+                    self.assert_stored(self.workers[peer], batch);
+                }
+                self.told.push(message.clone());
+            }
+            Action::Send(peer, Reply::Client(answer)) => {
+                if let Some(change) = self.changes.remove(peer) {
+                    self.assert_durable(&change, answer);
+                }
+                match answer {
+                    Answer::Status(status) => status.jobs.iter().for_each(|it| self.check(it)),
+                    Answer::Job(job) => self.check(job),
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn assert_stored(&self, worker: ComputerId, batch: &Batch) {
+        let stored = self.stored.get(&(batch.plan, worker, batch.route));
+        let mut units = self.plans[&batch.plan].units(batch.slots.clone());
+        let is_stored = units.all(|unit| stored.is_some_and(|slots| slots.contains(&unit.slot)));
+        assert!(is_stored, "{batch} were acknowledged before they were on disk");
+    }
+
+    fn assert_durable(&self, change: &Query, answer: &Answer) {
+        let is_durable = match (change, answer) {
+            (_, Answer::Job(job)) if job.state == JobState::Cancelled => {
+                self.disk.contains(&Entry::Cancelled(job.id))
+            }
+            (_, Answer::Job(job)) => {
+                self.disk.iter().any(|entry| matches!(entry, Entry::Job(id, _) if *id == job.id))
+            }
+            (Query::Discard { target: Target::Worker(id), confirmed: true }, _) => {
+                self.voided.contains(id)
+            }
+            _ => true,
+        };
+        assert!(is_durable, "{change:?} was acknowledged before it was on disk");
+    }
+
+    /// How many of a plan's units have a value on disk that counts.
+    fn units_stored(&self, plan: &Plan) -> u64 {
+        let counted = self.stored.iter().filter(|((fingerprint, computer, _), _)| {
+            *fingerprint == plan.fingerprint() && !self.voided.contains(computer)
+        });
+        BTreeSet::from_iter(counted.flat_map(|(_, slots)| slots)).len() as u64
+    }
+
+    fn check(&self, job: &JobStatus) {
+        assert_eq!(job.count.is_some(), job.state == JobState::Finished);
+        let Some(count) = &job.count else { return };
+        let plan = job.plan.parse().unwrap();
+        assert_eq!(*count, units::total(&plan), "job {} shows a wrong count", job.id);
+        let stored = self.units_stored(&plan);
+        assert_eq!(stored, units::count(&plan), "job {} shows a count that is not on disk", job.id);
+    }
+
+    /// `before` has the jobs' states as the last coordinator left them.
+    pub(super) fn assert_restored(&self, before: &[JobState], status: &Status) {
+        for (place, _) in before.iter().enumerate().filter(|(_, it)| **it == JobState::Finished) {
+            assert_eq!(status.jobs[place].state, JobState::Finished, "a restart reopened a job");
+        }
+        for job in &status.jobs {
+            let stored = self.units_stored(&job.plan.parse().unwrap());
+            assert_eq!(job.units_done, stored, "a restart lost or made up results");
+        }
+    }
+}
