@@ -74,6 +74,9 @@ work() {
   disband_if_orphaned "$coordinator"
 }
 
+# sbatch refuses --mem beside this script's --mem-per-cpu, so the options alone set the memory.
+without_memory_line() { grep -v '^#SBATCH --mem' "$0"; }
+
 # Replaces the workers that idled out, or that preemption cancelled.
 top_up_workers() {
   local present
@@ -82,7 +85,7 @@ top_up_workers() {
   sbatch --job-name="queens-$SLURM_JOB_ID" --array="1-$((workers - present))" \
     --output="$dir/logs/worker-%A_%a.log" --partition="$SLURM_JOB_PARTITION" \
     ${SLURM_JOB_ACCOUNT:+--account="$SLURM_JOB_ACCOUNT"} "${worker_options[@]}" \
-    "$0" --work "$dir" "$SLURM_JOB_ID"
+    <(without_memory_line) --work "$dir" "$SLURM_JOB_ID"
 }
 
 disband() { scancel --user="$UID" --name="queens-$SLURM_JOB_ID"; }
@@ -97,19 +100,22 @@ admin() { "$queens" "$@" --access "$dir/admin.access"; }
 
 start_coordinator() {
   "$queens" coordinator --state "$dir" --listen "0.0.0.0:$port" &
+  coordinator_pid=$!
   until admin status &>/dev/null; do
-    kill -0 $! 2>/dev/null || exit 2
+    kill -0 "$coordinator_pid" 2>/dev/null || exit 2
     sleep 1
   done
 }
 
-# Returns once the job is finished or cancelled, or the coordinator has failed.
+is_over() { [[ $(admin status $job --json) =~ \"state\":\"(finished|cancelled)\" ]]; }
+
+# A question that fails ends nothing, as long as the coordinator lives.
 follow() {
-  local code=3
-  while ((code == 3)) && [[ $(admin status $job --json) == *'"state":"running"'* ]]; do
+  until is_over; do
+    kill -0 "$coordinator_pid" 2>/dev/null || exit 2
     top_up_workers || echo "Could not submit workers: trying again in $top_up_every."
-    code=0
-    interruptibly "$queens" wait $job --timeout "$top_up_every" --access "$dir/admin.access" >/dev/null || code=$?
+    interruptibly "$queens" wait $job --timeout "$top_up_every" --access "$dir/admin.access" >/dev/null ||
+      sleep 5
   done
 }
 
@@ -123,7 +129,7 @@ coordinate() {
   admin submit --name $job "$@" >/dev/null
   admin resume $job
   # Wrong options for sbatch end the run now. Later, a refusal is more likely a passing one.
-  [[ $(admin status $job --json) == *'"state":"finished"'* ]] || top_up_workers
+  is_over || top_up_workers
   follow
   disband
   interruptibly "$queens" export $job --out "$dir/result.ledger" --access "$dir/admin.access"

@@ -85,6 +85,9 @@ check_progress() {
     fail "$most_idle_rounds rounds of shards finished no unit: see $dir/logs"
 }
 
+# sbatch refuses --mem beside this script's --mem-per-cpu, so the options alone set the memory.
+without_memory_line() { grep -v '^#SBATCH --mem' "$0"; }
+
 submit() {
   sbatch --parsable --job-name="$name" --export=ALL --partition="$SLURM_JOB_PARTITION" \
     ${SLURM_JOB_ACCOUNT:+--account="$SLURM_JOB_ACCOUNT"} "$@" | cut -d';' -f1
@@ -105,7 +108,8 @@ round() {
     merge
     check_progress
     echo "Submitting shards $missing of $shards. To stop them: scancel --name=$name"
-    array=$(submit --array="$missing" --output="$dir/logs/shard-%a.log" "${shard_options[@]}" "$0" "$dir" "$shards" "$@")
+    array=$(submit --array="$missing" --output="$dir/logs/shard-%a.log" "${shard_options[@]}" \
+      <(without_memory_line) "$dir" "$shards" "$@")
   fi
   # Not afterok, which a cancelled task never satisfies.
   submit --dependency="afterany:$array" --output="$dir/logs/merge.log" "$0" "$dir" "$shards" "$@" >/dev/null
