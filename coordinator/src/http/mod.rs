@@ -71,3 +71,20 @@ async fn add_common_headers(mut response: Response) -> Response {
     response.headers_mut().extend(headers);
     response
 }
+
+#[cfg(test)]
+mod tests {
+    use axum::http::Request;
+    use hyper::service::Service;
+    use hyper_util::service::TowerToHyperService;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn the_health_check_fails_when_the_scheduler_does_not_answer() {
+        let never_filled = TowerToHyperService::new(routes(&Cache::default()));
+        let request = Request::get("/healthz").body(String::new()).unwrap();
+        let response = never_filled.call(request).await.unwrap();
+        assert_eq!(response.status(), StatusCode::SERVICE_UNAVAILABLE);
+    }
+}
