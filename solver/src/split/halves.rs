@@ -124,3 +124,9 @@ impl Halves {
         [0, 1].map(|parity| self.lists[parity][members[parity]].as_slice())
     }
 }
+
+#[test]
+fn sets_of_one_size_have_different_indices() {
+    let halves = (0..=u16::MAX).map(|set| (set.count_ones(), Half::new(32, 0, set).index));
+    assert_eq!(halves.collect::<std::collections::HashSet<_>>().len(), 1 << 16);
+}

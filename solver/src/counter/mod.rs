@@ -1,14 +1,20 @@
 //! Computes the values of a plan's units.
 
+#[cfg(test)]
+mod oracle;
+mod self_test;
+#[cfg(test)]
+mod tests;
+
 use std::fmt;
 use std::str::FromStr;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub use self::self_test::SelfTestFailed;
 use crate::engine::Engine;
 use crate::kernel::{Kernel, UnsupportedKernel};
 use crate::plan::{Cut, Plan, RowSets};
 use crate::prefix;
-use crate::problem::Problem;
 use crate::split::{Tactics, Task};
 
 /// One of two different computations that give the same value for a unit.
@@ -54,8 +60,8 @@ pub enum CountError {
     /// The stop flag was raised.
     #[error("the count was stopped")]
     Stopped,
-    /// A unit's value does not fit 64 bits.
-    #[error("a unit has 2^64 solutions or more: use more prefix rows")]
+    /// A unit's value does not fit 64 bits, or a part of it does not fit a table.
+    #[error("a unit has too many solutions to count: cut the board by more prefix rows")]
     Overflow,
     /// The plan has no unit with this id.
     #[error("{0:#x} is not the id of a unit of this plan")]
@@ -66,17 +72,6 @@ impl CountError {
     pub(crate) fn check(stop: &AtomicBool) -> Result<(), Self> {
         if stop.load(Ordering::Relaxed) { Err(Self::Stopped) } else { Ok(()) }
     }
-}
-
-/// A known count came out wrong, so no result of this machine can be trusted.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "the {kernel} kernel failed its self-test on {case}: \
-     try another kernel, and check this machine's hardware"
-)]
-pub struct SelfTestFailed {
-    kernel: Kernel,
-    case: String,
 }
 
 /// A random part of a unit. `value` × `weight` is an unbiased estimate of the unit's value.
@@ -156,7 +151,8 @@ impl Counter {
 
     /// Does about 1/`thinning` of a unit's work, chosen at random from `seed`.
     ///
-    /// A `thinning` of 1 or less gives the whole unit, with weight 1.
+    /// A `thinning` of 1 or less gives the whole unit, with weight 1. The colour split does at least
+    /// a vector of column sets, which is about a hundredth of a unit at N = 30.
     pub fn sample(
         &mut self,
         plan: &Plan,
@@ -187,25 +183,6 @@ impl Counter {
         let size = plan.problem().size();
         let task = Task { size, white, route, tactics: self.tactics, stop };
         self.engine.split(task, thinning, seed)?.times(RowSets::new(size).weight(white))
-    }
-
-    /// Checks known counts by both methods and both routes. It takes about a millisecond.
-    pub fn self_test(&mut self) -> Result<(), SelfTestFailed> {
-        for (size, expected) in [(8, 92), (9, 352)] {
-            let problem = Problem::empty(size).expect("the board is small");
-            for plan in [Plan::split(problem.clone()), Plan::prefix(problem, None)] {
-                let plan = plan.expect("the board is small");
-                let ids: Vec<u64> = plan.units(0..plan.slots()).map(|unit| unit.id).collect();
-                for route in [Route::Main, Route::Other] {
-                    let values = self.values(&plan, route, &ids, &AtomicBool::new(false));
-                    if values.map(|values| values.iter().sum::<u64>()) != Ok(expected) {
-                        let case = format!("N = {size} by {}, route {route}", plan.method());
-                        return Err(SelfTestFailed { kernel: self.kernel, case });
-                    }
-                }
-            }
-        }
-        Ok(())
     }
 }
 
