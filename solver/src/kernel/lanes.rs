@@ -9,6 +9,9 @@ use fearless_simd::{Fallback, SimdIntElement};
 
 /// A back end. They differ only in their quickest ways to move lanes to and from memory.
 pub(crate) trait Lanes: Simd {
+    /// Whether a copy of the search for each number of rows is worth the time to compile it.
+    const UNROLLED: bool = true;
+
     /// Writes the lanes that `keep` selects to the start of `to`, which needs room for all lanes.
     /// The rest of that room may be overwritten.
     #[inline(always)]
@@ -64,6 +67,8 @@ impl Lanes for fearless_simd::Avx2 {
 impl Lanes for fearless_simd::Neon {}
 
 impl Lanes for Fallback {
+    const UNROLLED: bool = false;
+
     #[inline(always)]
     fn pack<V: SimdInt<Self>>(self, vector: V, keep: V::Mask, to: &mut [V::Element]) {
         let (to, keep) = (&mut to[..V::LEN], keep.to_bitmask());

@@ -113,11 +113,12 @@ impl<W: Word> Boards<W> {
 
     /// Places one queen on each board of the top batch.
     fn pass<L: Lanes>(&mut self, lanes: L, next: &mut Self) {
-        // With a constant number of rows, a board stays in registers.
+        // With a constant number of rows a board stays in registers. Otherwise it needs an array,
+        // which each pass clears, so that is kept short where it can be.
         macro_rules! by_rows {
             ($($rows:literal)*) => {
                 match self.rows {
-                    $($rows if size_of::<W>() < 8 => lanes.vectorize(
+                    $($rows if const { L::UNROLLED && size_of::<W>() < 8 } => lanes.vectorize(
                         #[inline(always)]
                         || self.pass_of::<L, $rows>(lanes, next, $rows),
                     ),)*
