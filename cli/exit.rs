@@ -46,9 +46,12 @@ pub(crate) fn write_note(words: fmt::Arguments<'_>) {
     }
 }
 
-/// Prints a line of the result on standard output.
+/// Prints a line of the result on standard output. A closed pipe does not change the exit code.
 pub(crate) fn print(line: impl fmt::Display) -> io::Result<()> {
-    writeln!(io::stdout(), "{line}")
+    match writeln!(io::stdout(), "{line}") {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
 }
 
 /// Turns a command's outcome into its exit code. A closed pipe ends the program quietly.

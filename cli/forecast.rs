@@ -7,7 +7,7 @@ use std::time::Duration;
 use queens_solver::{CountError, Counter, Plan};
 use queens_worker::{Forecast, Survey};
 
-use crate::board::within;
+use crate::deadline::within;
 use crate::options::ComputeArgs;
 
 /// A longer draw measures the time more truly, and more draws measure the count more truly.

@@ -30,6 +30,9 @@ impl Ledgers {
                     if let Some(line) = reading.torn_from {
                         note!("{name} is cut off: its last block, from line {line}, was left out.");
                     }
+                    if reading.header.incomplete {
+                        note!("{name} was written before its job was finished, rechecks included.");
+                    }
                     readings.push(reading);
                 }
                 Err(error @ LedgerError::Empty) => note!("{name} was left out: {error}."),
@@ -100,7 +103,7 @@ impl Ledgers {
         names.extend((missing.len() > SHOWN).then(|| "and more, which --json lists".into()));
         format!(
             "Incomplete: only {covered} of the plan is covered. Missing or unfinished shards: {}. \
-             Run each with `queens count N --shard I/{count} --out FILE`.",
+             Run each as the others were run, with its own --shard and --out.",
             names.join(", ")
         )
     }

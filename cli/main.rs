@@ -3,6 +3,7 @@
 mod board;
 mod client;
 mod commands;
+mod deadline;
 mod exit;
 mod forecast;
 mod human;

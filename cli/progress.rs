@@ -24,7 +24,7 @@ pub(crate) struct Progress {
 
 impl Progress {
     pub(crate) fn new() -> Self {
-        let style = ProgressStyle::with_template("{bar:30.cyan/blue} {wide_msg}");
+        let style = ProgressStyle::with_template("{bar:24.cyan/blue} {msg}");
         let bar = ProgressBar::new(BAR_STEPS).with_style(style.expect("the template is valid"));
         let bar = bar.with_finish(ProgressFinish::AndClear);
         Self { bar, start: Instant::now(), next_line: FIRST_LINE_AFTER, warned: Vec::new() }

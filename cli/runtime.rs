@@ -2,11 +2,17 @@
 
 use std::future::pending;
 use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
+use signal_hook::flag::register_conditional_shutdown;
 use tokio::runtime::Builder;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::time::{Instant, sleep_until};
+
+use crate::exit::Exit;
 
 /// Runs on the calling thread alone, and leaves the cores to the compute threads.
 pub(crate) fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
@@ -40,14 +46,21 @@ pub(crate) struct Interruptions {
     interrupt: Signal,
     terminate: Signal,
     deadline: Option<Instant>,
+    /// tokio never gives a signal back, so these make SIGINT and SIGTERM end the process again.
+    exits_on: [Arc<AtomicBool>; 2],
 }
 
 impl Interruptions {
     /// From here on the signals no longer end the process by themselves.
     pub(crate) fn catch(timeout: Option<Duration>) -> io::Result<Self> {
         // With a handler, a limit on file size fails a write as a full disk does, and kills nothing.
-        let _ = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?;
+        let _ = signal(SignalKind::from_raw(SIGXFSZ))?;
+        let exits_on: [Arc<AtomicBool>; 2] = Default::default();
+        for (signal, flag) in [SIGINT, SIGTERM].into_iter().zip(exits_on.clone()) {
+            register_conditional_shutdown(signal, Exit::Incomplete as i32, flag)?;
+        }
         Ok(Self {
+            exits_on,
             interrupt: signal(SignalKind::interrupt())?,
             terminate: signal(SignalKind::terminate())?,
             deadline: timeout.map(|timeout| Instant::now() + timeout),
@@ -63,9 +76,19 @@ impl Interruptions {
             }
         };
         tokio::select! {
-            _ = self.interrupt.recv() => "Interrupted",
+            _ = self.interrupt.recv() => {
+                // A second Ctrl-C does not wait. A second SIGTERM does: schedulers send several.
+                self.exits_on[0].store(true, Ordering::Relaxed);
+                "Interrupted"
+            }
             _ = self.terminate.recv() => "Interrupted",
             () = deadline => TIMED_OUT,
         }
+    }
+}
+
+impl Drop for Interruptions {
+    fn drop(&mut self) {
+        self.exits_on.iter().for_each(|flag| flag.store(true, Ordering::Relaxed));
     }
 }

@@ -9,7 +9,7 @@ use queens_solver::Plan;
 use serde_json::{Value, json};
 
 use crate::board::unique_queens;
-use crate::exit::{Exit, note, print};
+use crate::exit::{Exit, Verdict, note, print};
 
 /// How to print a total.
 #[derive(clap::Args, Clone, Copy)]
@@ -32,11 +32,6 @@ pub(crate) struct Total {
     pub(crate) details: Value,
 }
 
-/// Whether the plan's total is Q(N).
-pub(crate) fn counts_whole_board(plan: &Plan) -> bool {
-    plan.ids().is_none() && !plan.problem().is_constrained()
-}
-
 impl Total {
     /// The total of a job, if it is finished.
     pub(crate) fn of_job(job: &JobStatus) -> anyhow::Result<Option<Self>> {
@@ -54,7 +49,7 @@ impl TotalArgs {
     /// Refuses `--unique` before any work, where the total will not be Q(N).
     pub(crate) fn check(self, plan: &Plan, is_part: bool) -> anyhow::Result<()> {
         ensure!(
-            !self.unique || (counts_whole_board(plan) && !is_part),
+            !self.unique || (published::whole_board(plan).is_some() && !is_part),
             "--unique needs the whole count of an empty board, because only that has all eight \
              symmetries: leave it out, or leave out --units, --shard, --place, --block and --board"
         );
@@ -73,20 +68,23 @@ impl TotalArgs {
         if let Some(part) = part {
             note!("This is a partial sum: {part}.");
         } else if let Some((known, source)) =
-            published::count(size).filter(|_| counts_whole_board(&plan))
+            published::whole_board(&plan).and_then(published::count)
         {
             details["published"] =
                 json!({ "count": known.to_string(), "source": source, "matches": known == value });
             if known != value {
                 note!(
                     "Mismatch: this total is {value}, but the published Q({size}) is {known} ({source}). \
-                     All results are kept: `queens verify` recomputes a ledger's units."
+                     `queens verify --sample 100%` on its ledger finds any unit that is wrong."
                 );
                 exit = Exit::No;
             }
         }
         if self.unique {
             details["total"] = value.to_string().into();
+            if exit == Exit::No {
+                return self.print_without_count(details, exit);
+            }
             let Some(unique) = unique_queens(size, value, timeout)? else {
                 note!("Timed out while counting the symmetric solutions. The total is {value}.");
                 return self.print_without_count(details, Exit::Incomplete);
@@ -96,6 +94,16 @@ impl TotalArgs {
         details["count"] = value.to_string().into();
         if self.json { print(details) } else { print(value) }?;
         Ok(exit)
+    }
+
+    /// Under `--json`, a failed check is an object too.
+    pub(crate) fn report_verdict(self, outcome: anyhow::Result<Exit>) -> anyhow::Result<Exit> {
+        if let Some(Verdict(exit, why)) =
+            outcome.as_ref().err().and_then(anyhow::Error::downcast_ref)
+        {
+            self.print_without_count(json!({ "error": why }), *exit)?;
+        }
+        outcome
     }
 
     /// Where there is no total, a script still gets its one object.

@@ -1,13 +1,11 @@
 //! The counts that are local steps rather than jobs: rooks, and solutions up to symmetry.
 
 use std::ops::RangeInclusive;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
 use std::time::Duration;
 
 use queens_solver::{Board, BoardError, Piece, Symmetric, unique_rooks};
 
+use crate::deadline::within;
 use crate::exit::note;
 
 /// From this size, the symmetric solutions take more than a few seconds.
@@ -55,27 +53,4 @@ pub(crate) fn unique_queens(
         tracing::info!(half_turn, quarter_turn, "counted the symmetric solutions");
         symmetric.unique(total)
     })
-}
-
-/// Runs `work` with a flag that is set when the time is up. `None` if that stopped it.
-pub(crate) fn within<T>(
-    timeout: Option<Duration>,
-    work: impl FnOnce(&AtomicBool) -> Result<T, BoardError>,
-) -> anyhow::Result<Option<T>> {
-    let stop = &AtomicBool::new(false);
-    let outcome = thread::scope(|scope| {
-        // Dropping the sender wakes the timer.
-        let (_working, finished) = mpsc::channel::<()>();
-        if let Some(timeout) = timeout {
-            scope.spawn(move || {
-                let late = finished.recv_timeout(timeout) == Err(RecvTimeoutError::Timeout);
-                stop.store(late, Relaxed);
-            });
-        }
-        work(stop)
-    });
-    match outcome {
-        Err(BoardError::Stopped) => Ok(None),
-        outcome => Ok(Some(outcome?)),
-    }
 }

@@ -9,11 +9,9 @@ use std::path::PathBuf;
 use anyhow::{Context, bail, ensure};
 use queens_solver::{Board, Piece, Square};
 
-pub(crate) use counts::{count_rooks, unique_queens, within};
+pub(crate) use counts::{count_rooks, unique_queens};
 pub(crate) use input::Input;
-pub(crate) use output::{
-    OutputArgs, Printer, counted, explain_conflicts, stdout, write_json_columns,
-};
+pub(crate) use output::{OutputArgs, Printer, explain_conflicts, stdout, write_json_columns};
 
 /// A board: its size, and what is placed or blocked on it.
 #[derive(clap::Args)]

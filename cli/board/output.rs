@@ -1,6 +1,5 @@
 //! Boards on standard output.
 
-use std::fmt::Display;
 use std::io::{self, BufWriter, StdoutLock, Write};
 
 use anyhow::ensure;
@@ -101,9 +100,4 @@ pub(crate) fn write_json_columns(solution: &Board, out: &mut impl Write) -> io::
 /// Says which of the given pieces rule out every solution.
 pub(crate) fn explain_conflicts(board: &Board, piece: Piece) {
     board.conflicts(piece).for_each(|conflict| note!("conflict: {conflict}"));
-}
-
-/// Such as "1 queen" or "8 queens".
-pub(crate) fn counted(count: u64, noun: impl Display) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

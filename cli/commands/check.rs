@@ -8,8 +8,9 @@ use queens_solver::notation::Entry;
 use queens_solver::{Board, Conflict, Piece, Square};
 use serde_json::{Value, json};
 
-use crate::board::{ConstraintArgs, Input, OutputArgs, PieceArgs, Printer, counted, parse_size};
+use crate::board::{ConstraintArgs, Input, OutputArgs, PieceArgs, Printer, parse_size};
 use crate::exit::{self, Exit};
+use crate::human::counted;
 
 /// Names every conflict on a board, and says whether it is a solution
 ///

@@ -136,7 +136,7 @@ fn publish_access(
     };
     let keys = Keys::read_or_generate(&keys_path).with_context(unusable)?;
     let acceptor = keys.acceptor().with_context(unusable)?;
-    let address = advertised.unwrap_or_else(|| reachable(listening));
+    let address = advertised.unwrap_or_else(|| reachable(listening)).or_port(listening.port());
     for role in [Role::Admin, Role::Worker] {
         keys.access(role, address.clone()).write(&state.join(role.file_name()))?;
     }

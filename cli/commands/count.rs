@@ -60,7 +60,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let local = match (&args.state, &args.out) {
         (Some(state), _) => in_state(state, plan, &args.plan)
             .with_context(|| format!("cannot use {}", state.display()))?,
-        (_, Some(out)) => in_ledger(out, plan, args.shard)
+        (_, Some(out)) => in_ledger(out, plan, &args.plan, args.shard)
             .with_context(|| format!("cannot use {}", out.display()))?,
         _ => Local::continuing(&Ledger::new(plan), None, None)?,
     };
@@ -107,7 +107,15 @@ fn in_state(state: &Path, plan: Plan, args: &PlanArgs) -> anyhow::Result<Local> 
     Ok(Local { scheduler, job, journal: Some(Box::new(store)), state: Some(state.to_owned()) })
 }
 
-fn in_ledger(path: &Path, plan: Plan, shard: Option<Shard>) -> anyhow::Result<Local> {
+fn in_ledger(
+    path: &Path,
+    plan: Plan,
+    args: &PlanArgs,
+    shard: Option<Shard>,
+) -> anyhow::Result<Local> {
+    let stored =
+        path.is_file().then(|| Header::read(path).ok()).flatten().map(|header| header.plan);
+    let plan = stored.filter(|stored| args.is_met_by(&plan, stored)).unwrap_or(plan);
     let focus = shard.map(|shard| Focus::new([shard.slots(plan.slots())], Route::Main));
     let (file, ledger) = LedgerFile::open(path, Header { shard, ..Header::new(plan) })?;
     Local::continuing(&ledger, focus, Some(Box::new(file)))

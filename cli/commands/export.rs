@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, ensure};
 use queens_coordinator::{Hub, Store, StoreError};
 use queens_ledger::OwnerError;
 use queens_protocol::Role;
@@ -11,7 +11,7 @@ use crate::client::Client;
 use crate::exit::{Exit, note};
 use crate::human;
 use crate::local;
-use crate::options::AccessArgs;
+use crate::options::{AccessArgs, OverwriteArgs};
 use crate::runtime::block_on;
 
 /// Write a job's ledger: its proof, and its backup
@@ -25,6 +25,8 @@ pub(crate) struct Args {
     /// The ledger to write; gzipped if its name ends in .gz
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    #[command(flatten)]
+    overwrite: OverwriteArgs,
     /// Read a stopped coordinator's state directory, or what is sound of a damaged one
     #[arg(long, value_name = "DIR", conflicts_with = "connect")]
     state: Option<PathBuf>,
@@ -44,9 +46,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     })?;
     let written =
         format!("{} to {}", human::counted(ledger.tally.units(), "unit"), args.out.display());
-    ledger
-        .write(&args.out, !finished)
-        .with_context(|| format!("cannot write {}", args.out.display()))?;
+    args.overwrite.write(&ledger, &args.out, !finished)?;
     if finished {
         note!("Wrote {written}.");
         return Ok(Exit::Done);
@@ -64,7 +64,15 @@ async fn open(state: &Path) -> anyhow::Result<Client> {
         error => error.into(),
     })?;
     if let Some(damage) = damage {
-        note!("The store is damaged ({damage}): keeping the records that match their checksums.");
+        let jobs: Vec<String> = scheduler.specs().map(|(id, _)| id.to_string()).collect();
+        ensure!(
+            !jobs.is_empty(),
+            "its store is damaged ({damage}), and no job survives in it: restore a backup"
+        );
+        note!(
+            "The store is damaged ({damage}). Keeping the sound records of its jobs: {}.",
+            jobs.join(", ")
+        );
     }
     Ok(Client::local(&Hub::start(scheduler, None)?.0).await)
 }

@@ -7,10 +7,11 @@ use queens_solver::notation::Format;
 use queens_solver::{Board, Found, Piece};
 
 use crate::board::{
-    BoardArgs, OutputArgs, PieceArgs, Printer, explain_conflicts, stdout, within,
-    write_json_columns,
+    BoardArgs, OutputArgs, PieceArgs, Printer, explain_conflicts, stdout, write_json_columns,
 };
+use crate::deadline::within;
 use crate::exit::{Exit, note};
+use crate::options::parse_duration;
 
 /// Finds one solution, or says for certain that there is none
 #[derive(clap::Args)]
@@ -21,7 +22,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     piece: PieceArgs,
     /// Give up after this long, such as 1m
-    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     timeout: Option<Duration>,
     #[command(flatten)]
     output: OutputArgs,

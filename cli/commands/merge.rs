@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 
 use crate::exit::{Exit, note};
 use crate::ledgers::Ledgers;
-use crate::options::parse_ids;
+use crate::options::{OverwriteArgs, parse_ids};
 use crate::total::{Total, TotalArgs};
 
 /// Add ledgers up, and print their total
@@ -20,6 +20,8 @@ pub(crate) struct Args {
     /// Also write them as one ledger; gzipped if its name ends in .gz
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    overwrite: OverwriteArgs,
     /// Print the sum of the units with ids A to B-1 only
     #[arg(long, value_name = "A..B", value_parser = parse_ids)]
     units: Option<Range<u64>>,
@@ -28,6 +30,11 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
+    let printing = args.total;
+    printing.report_verdict(merge(args))
+}
+
+fn merge(args: Args) -> anyhow::Result<Exit> {
     let ledgers = Ledgers::read(&args.files)?;
     let tally = &ledgers.ledger.tally;
     args.total.check(tally.plan(), args.units.is_some())?;
@@ -39,8 +46,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     }
     note!("{}", ledgers.summary());
     if let Some(out) = &args.out {
-        let written = ledgers.ledger.write(out, tally.total().is_none());
-        written.with_context(|| format!("cannot write {}", out.display()))?;
+        args.overwrite.write(&ledgers.ledger, out, tally.total().is_none())?;
     }
     let details = ledgers.details();
     let Some(value) = args.units.clone().map_or(tally.total(), |ids| tally.total_of(ids)) else {

@@ -45,7 +45,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         }
     }
     match (args.json, &args.job) {
-        (true, Some(_)) => print(json!(status.jobs[0])),
+        (true, Some(_)) => {
+            let mut job = status.jobs.swap_remove(0);
+            job.warnings.retain(|warning| !status.warnings.contains(warning));
+            job.warnings.extend(status.warnings);
+            print(json!(job))
+        }
         (true, None) => print(json!(status)),
         (false, _) => print(describe(&status)),
     }?;

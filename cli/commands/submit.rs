@@ -63,8 +63,20 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
             Some(ledger) => {
                 client.upload(&ledger).await?;
                 job = client.job(Query::Resume(job.id.to_string())).await?;
+                note!(
+                    "The ledgers hold {} units, and the job now has {}.",
+                    ledger.tally.units(),
+                    job.units_done
+                );
             }
             None => explain_earlier_work(&job),
+        }
+        if job.recheck_percent != args.recheck.percent() {
+            note!(
+                "Job {} has this name, and keeps its --recheck of {}%.",
+                job.id,
+                job.recheck_percent
+            );
         }
         if args.wait {
             note!("Submitted job {}.", job.id);

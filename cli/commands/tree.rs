@@ -9,8 +9,10 @@ use queens_solver::notation::Format;
 use queens_solver::{Board, Piece, Step, Tree};
 use serde_json::json;
 
-use crate::board::{BoardArgs, OutputArgs, PieceArgs, explain_conflicts, stdout, within};
+use crate::board::{BoardArgs, OutputArgs, PieceArgs, explain_conflicts, stdout};
+use crate::deadline::within;
 use crate::exit::{self, Exit, note};
+use crate::options::parse_duration;
 
 /// Rough speeds, for the warning. A trace prints about N + 1 lines for each node.
 const SECONDS_PER_NODE: f64 = 3e-9;
@@ -31,7 +33,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "M")]
     limit: Option<usize>,
     /// Give up counting after this long, such as 1m
-    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     #[arg(conflicts_with_all = ["trace", "limit"])]
     timeout: Option<Duration>,
     #[command(flatten)]

@@ -16,7 +16,7 @@ use crate::ledgers::{Ledgers, check_agreement};
 use crate::local::{Ended, Local, Manner};
 use crate::options::ComputeArgs;
 use crate::runtime::TIMED_OUT;
-use crate::total::{Total, TotalArgs, counts_whole_board};
+use crate::total::{Total, TotalArgs};
 
 /// The default sample's CPU time by the ledger's own figures, and the wall time that it may take.
 const DEFAULT_TIME: Duration = Duration::from_secs(60);
@@ -51,6 +51,11 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
+    let printing = TotalArgs { unique: false, json: args.json };
+    printing.report_verdict(verify(&args, printing))
+}
+
+fn verify(args: &Args, printing: TotalArgs) -> anyhow::Result<Exit> {
     let mut ledgers = Ledgers::read(&args.files)?;
     note!("{}", ledgers.summary());
     let digests: Vec<&str> =
@@ -64,16 +69,15 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
 
     let (plan, total) = (ledgers.ledger.tally.plan().clone(), ledgers.ledger.tally.total());
     let size = plan.problem().size();
+    let (recomputed, is_done) = recompute(&mut ledgers.ledger, seed, args)?;
+    details["units_recomputed"] = recomputed.into();
+    // After the sample, which can name the unit at fault.
     if let Some(total) = total {
         note!("Coverage: complete.");
-        if let Some(residue) = published::residue(size).filter(|_| counts_whole_board(&plan)) {
+        if let Some(residue) = published::whole_board(&plan).and_then(published::residue) {
             check_residue(total, residue, size)?;
         }
     }
-    let (recomputed, is_done) = recompute(&mut ledgers.ledger, seed, &args)?;
-    details["units_recomputed"] = recomputed.into();
-
-    let printing = TotalArgs { unique: false, json: args.json };
     match total {
         Some(value) if is_done => printing.print(Total { plan, value, part: None, details }, None),
         Some(_) => printing.print_without_count(details, Exit::Incomplete),
@@ -92,7 +96,7 @@ fn check_residue(total: u128, residue: u8, size: usize) -> Result<(), Verdict> {
             Exit::No,
             format!(
                 "mismatch: the total {total} is {} modulo 8, but the board's symmetries demand {residue}.{} \
-                 A unit is wrong: --sample 100% with `merge` of its --out file finds it.",
+                 A unit is wrong: --sample 100% finds it.",
                 total % 8,
                 published.unwrap_or_default()
             ),
@@ -124,6 +128,7 @@ fn recompute(ledger: &mut Ledger, seed: u64, args: &Args) -> anyhow::Result<(u64
     let Ended { job, cause, results } =
         Local::continuing(&earlier, Some(focus), journal)?.run(manner)?;
     let results = results.unwrap_or(earlier);
+    note_repeated_routes(&ledger.tally, &results.tally);
     results.tally.records().try_for_each(|record| ledger.tally.add(&record).map(drop))?;
     ledger.computers.extend(results.computers);
     check_agreement(ledger)?;
@@ -141,6 +146,18 @@ fn recompute(ledger: &mut Ledger, seed: u64, args: &Args) -> anyhow::Result<(u64
         );
     }
     Ok((units, is_done))
+}
+
+/// A ledger may hold a unit by the other route alone, as when its first computer was voided.
+fn note_repeated_routes(ledger: &Tally, recomputed: &Tally) {
+    let units = recomputed.covered().iter().flat_map(|slots| ledger.plan().units(slots.clone()));
+    let repeated =
+        units.filter(|unit| ledger.votes(unit.slot).iter().all(|vote| vote.route == Route::Other));
+    if let count @ 1.. = repeated.count() {
+        note!(
+            "The ledger has {count} of the sampled units by the other route only, so those repeat it."
+        );
+    }
 }
 
 /// The picked slots that have a value, and at least one unit unless the share is none.

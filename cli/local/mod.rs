@@ -93,11 +93,11 @@ impl Local {
 
     pub(crate) fn run(self, manner: Manner) -> anyhow::Result<Ended> {
         block_on(async {
-            let interruptions = Interruptions::catch(manner.timeout)?;
+            let mut interruptions = Interruptions::catch(manner.timeout)?;
             let slots = self.scheduler.config().focus.as_ref().map(Focus::slot_count);
             let warning = LongRunWarning::new(manner, self.journal.is_some(), slots);
             let (hub, driver) = Hub::start(self.scheduler, self.journal)?;
-            let count = count(&hub, self.job, manner, warning, interruptions);
+            let count = count(&hub, self.job, manner, warning, &mut interruptions);
             let ended = match &self.state {
                 Some(state) => status_file::keep_current_during(&hub, state, count).await,
                 None => count.await,
@@ -114,7 +114,7 @@ async fn count(
     job: JobId,
     manner: Manner,
     mut warning: LongRunWarning,
-    mut interruptions: Interruptions,
+    interruptions: &mut Interruptions,
 ) -> anyhow::Result<Ended> {
     let (mut client, id) = (Client::local(hub).await, job.to_string());
     let mut job = client.job(Query::Resume(id.clone())).await?;

@@ -4,12 +4,13 @@ use std::env;
 use std::path::PathBuf;
 
 use anyhow::Context;
-use queens_protocol::{Address, Dialer, Role};
+use queens_protocol::{AccessFile, Address, Dialer, Role};
 
 #[derive(clap::Args)]
 pub(crate) struct AccessArgs {
-    /// The access file that the coordinator wrote [default: the one in ~/.local/state/queens]
-    #[arg(long, value_name = "FILE", env = "QUEENS_ACCESS")]
+    /// The access file that the coordinator wrote [default: $QUEENS_ACCESS, or the one in
+    /// ~/.local/state/queens]
+    #[arg(long, value_name = "FILE")]
     access: Option<PathBuf>,
     /// The coordinator's address, in place of the one in the access file
     #[arg(long, value_name = "HOST:PORT")]
@@ -17,14 +18,14 @@ pub(crate) struct AccessArgs {
 }
 
 impl AccessArgs {
-    /// A state directory stands for the access file of `role` in it.
     pub(crate) fn dialer(&self, role: Role) -> anyhow::Result<Dialer> {
-        let path = match &self.access {
-            Some(file) if !file.is_dir() => file.clone(),
-            Some(state) => state.join(role.file_name()),
+        let from_variable =
+            || env::var_os("QUEENS_ACCESS").filter(|path| !path.is_empty()).map(PathBuf::from);
+        let path = match self.access.clone().or_else(from_variable) {
+            Some(path) => path,
             None => default_state()?.join(role.file_name()),
         };
-        Ok(Dialer::File(path, self.connect.clone()))
+        Ok(Dialer::File(AccessFile::new(path, role, self.connect.clone())))
     }
 }
 

@@ -2,12 +2,14 @@
 
 mod access;
 mod compute;
+mod out;
 mod plan;
 
 use std::time::Duration;
 
 pub(crate) use access::{AccessArgs, default_state};
 pub(crate) use compute::{ComputeArgs, count_between};
+pub(crate) use out::OverwriteArgs;
 pub(crate) use plan::{PlanArgs, parse_ids};
 
 /// Keeps every deadline within what a clock can hold.

@@ -19,8 +19,8 @@ const MAX_CONNECTIONS: u64 = 50_000;
 const MAX_HANDSHAKES: usize = 512;
 const BACKLOG: u32 = 4096;
 
-/// Left free for the store, the owner file and status.json.
-const RESERVED_DESCRIPTORS: u64 = 24;
+/// Left free for the store, the owner file, status.json and the status page.
+const RESERVED_DESCRIPTORS: u64 = 32;
 
 /// When there is no room, a handshake older than this makes way. Silent peers then cannot keep
 /// real ones out.

@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use queens_ledger::{Entry, Journal, JournalError};
 
-const RETRY: Duration = Duration::from_secs(1);
+/// Between retries, and between checks while idle.
+const PAUSE: Duration = Duration::from_secs(1);
 
 pub(crate) struct Writer {
     groups: mpsc::Sender<Vec<Entry>>,
@@ -15,23 +16,34 @@ pub(crate) struct Writer {
 }
 
 impl Writer {
-    /// `report` hears of every attempt. A group that cannot be written is tried until it can.
+    /// `report` hears of every attempt. A group that cannot be written is tried until it can,
+    /// and the caller sends no other meanwhile.
     pub(crate) fn start(
         mut journal: Box<dyn Journal>,
         report: impl Fn(Result<(), JournalError>) + Send + 'static,
     ) -> io::Result<Self> {
         let (groups, queue) = mpsc::channel::<Vec<Entry>>();
         let thread = thread::Builder::new().name("journal".into()).spawn(move || {
-            while let Ok(entries) = queue.recv() {
-                while let Err(error) = journal.append(&entries) {
-                    let replaced = matches!(error, JournalError::Replaced(_));
-                    report(Err(error));
-                    if replaced || queue.recv_timeout(RETRY) == Err(RecvTimeoutError::Disconnected)
-                    {
-                        return;
+            let mut unwritten = None;
+            loop {
+                match queue.recv_timeout(PAUSE) {
+                    Ok(entries) => unwritten = Some(entries),
+                    Err(RecvTimeoutError::Timeout) => {}
+                    Err(RecvTimeoutError::Disconnected) => return,
+                }
+                // With nothing to write, it still must not go on serving beside a successor.
+                let outcome = match &unwritten {
+                    Some(entries) => journal.append(entries),
+                    None => journal.check(),
+                };
+                match outcome {
+                    Err(JournalError::Replaced(_)) => return report(outcome),
+                    _ if unwritten.is_none() => {}
+                    _ => {
+                        unwritten.take_if(|_| outcome.is_ok());
+                        report(outcome);
                     }
                 }
-                report(Ok(()));
             }
         })?;
         Ok(Self { groups, thread })

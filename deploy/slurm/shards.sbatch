@@ -65,7 +65,7 @@ check_arguments() {
 merge() {
   local ledgers=("$dir"/shard-*.ledger) report='' code=3
   if ((${#ledgers[@]})); then
-    report=$("$queens" merge --json --out "$dir/result.ledger" "${ledgers[@]}") && code=0 || code=$?
+    report=$("$queens" merge --json --force --out "$dir/result.ledger" "${ledgers[@]}") && code=0 || code=$?
   fi
   if ((code == 0)); then
     "$queens" merge "$dir/result.ledger" 2>/dev/null | tee "$dir/count"

@@ -75,22 +75,25 @@ pub enum JournalError {
     /// It may pass, as when the disk is full.
     #[error("{0}")]
     Unwritable(String),
-    /// Another process took the place over, and this one must stop.
-    #[error(transparent)]
-    Replaced(OwnerError),
+    /// The place was taken over or taken away, and this process must stop.
+    #[error("{0}")]
+    Replaced(String),
 }
 
 impl From<OwnerError> for JournalError {
     fn from(error: OwnerError) -> Self {
         match error {
             OwnerError::Io { .. } => Self::Unwritable(error.to_string()),
-            _ => Self::Replaced(error),
+            _ => Self::Replaced(error.to_string()),
         }
     }
 }
 
 /// A place for entries: the store, or a ledger file.
 pub trait Journal: Send {
+    /// Confirms that the place is still this process's.
+    fn check(&mut self) -> Result<(), JournalError>;
+
     /// Returns once the entries are on disk. After an error, the next call has the same entries.
     fn append(&mut self, entries: &[Entry]) -> Result<(), JournalError>;
 }

@@ -2,6 +2,8 @@
 //!
 //! The OEIS data is under CC BY-SA 4.0.
 
+use queens_solver::Plan;
+
 /// Q(0) to Q(29). See [`count`] for the sources.
 const COUNTS: [u128; 30] = [
     1,
@@ -78,6 +80,11 @@ const QUARTER_TURN: [u64; 33] = [
     1, 1, 0, 0, 2, 2, 0, 0, 0, 0, 0, 0, 8, 8, 0, 0, 64, 128, 0, 0, 480, 704, 0, 0, 3_328, 3_264, 0,
     0, 32_896, 43_776, 0, 0, 406_784,
 ];
+
+/// N, if the plan's total is Q(N): the board is empty, and no unit is left out.
+pub fn whole_board(plan: &Plan) -> Option<usize> {
+    (plan.ids().is_none() && !plan.problem().is_constrained()).then(|| plan.problem().size())
+}
 
 /// The published Q(`size`), and the standing of its source.
 pub fn count(size: usize) -> Option<(u128, &'static str)> {

@@ -13,6 +13,11 @@ impl Address {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+
+    /// The same, with `port` in place of a port 0.
+    pub fn or_port(self, port: u16) -> Self {
+        self.0.strip_suffix(":0").map_or(self.clone(), |host| Self(format!("{host}:{port}")))
+    }
 }
 
 impl From<SocketAddr> for Address {

@@ -3,6 +3,7 @@
 use std::io::{self, ErrorKind};
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use futures_util::stream::{FuturesUnordered, StreamExt};
@@ -11,7 +12,7 @@ use tokio::time::{sleep, timeout};
 use tokio_rustls::rustls::{self, pki_types::ServerName};
 
 use crate::keys::TLS_NAME;
-use crate::{Access, AccessError, Address, Connection, Link, Reply, Request, WireError};
+use crate::{Access, AccessError, Address, Connection, Link, Reply, Request, Role, WireError};
 
 /// How long one address of a host has before the next is tried beside it (as in RFC 8305).
 const HEAD_START: Duration = Duration::from_millis(250);
@@ -22,6 +23,9 @@ pub enum DialError {
     /// The access file cannot be used.
     #[error(transparent)]
     Access(#[from] AccessError),
+    /// The same, but it may be in the middle of being copied: it is empty, or was whole before.
+    #[error(transparent)]
+    Changing(AccessError),
     /// Nothing answers there, or not as a coordinator would.
     #[error(
         "cannot reach a coordinator at {address} ({cause}): check that `queens coordinator` is \
@@ -48,7 +52,9 @@ impl DialError {
     /// Whether it may pass without anybody's help.
     pub fn is_passing(&self) -> bool {
         match self {
-            Self::Unreachable { .. } | Self::Access(AccessError::Missing(_)) => true,
+            Self::Unreachable { .. }
+            | Self::Changing(_)
+            | Self::Access(AccessError::Missing(_)) => true,
             // A shared file system can fail for a while, but not in these ways.
             Self::Access(AccessError::Io { cause, .. }) => !matches!(
                 cause.kind(),
@@ -60,19 +66,52 @@ impl DialError {
 }
 
 /// A way to a coordinator.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub enum Dialer {
-    /// Reads this access file anew for each connection, so that the coordinator can move. An
-    /// address overrides the file's.
-    File(PathBuf, Option<Address>),
+    /// Reads an access file anew for each connection, so that the coordinator can move.
+    File(AccessFile),
     /// Uses access that was given in memory.
     Fixed(Access),
+}
+
+/// Where to find access.
+#[derive(Debug)]
+pub struct AccessFile {
+    path: PathBuf,
+    role: Role,
+    address: Option<Address>,
+    was_whole: AtomicBool,
+}
+
+impl AccessFile {
+    /// A directory at `path` stands for the file of `role` in it. `address` overrides the file's.
+    pub fn new(path: PathBuf, role: Role, address: Option<Address>) -> Self {
+        Self { path, role, address, was_whole: AtomicBool::new(false) }
+    }
+
+    fn read(&self) -> Result<Access, DialError> {
+        let within = self.path.is_dir().then(|| self.path.join(self.role.file_name()));
+        let path = within.as_ref().unwrap_or(&self.path);
+        let access = Access::read(path).map_err(|error| {
+            let is_empty = path.metadata().is_ok_and(|file| file.len() == 0);
+            if is_empty || self.was_whole.load(Ordering::Relaxed) {
+                DialError::Changing(error)
+            } else {
+                error.into()
+            }
+        })?;
+        self.was_whole.store(true, Ordering::Relaxed);
+        Ok(Access { address: self.address.clone().unwrap_or(access.address), ..access })
+    }
 }
 
 impl Dialer {
     /// Connects within `patience`, and relays to the link in the background.
     pub async fn dial(&self, patience: Duration) -> Result<Link<Request, Reply>, DialError> {
-        let connection = connect(&self.access()?, patience).await?;
+        let connection = match self {
+            Self::File(file) => connect(&file.read()?, patience).await,
+            Self::Fixed(access) => connect(access, patience).await,
+        }?;
         let (near, far) = Link::pair();
         tokio::spawn(async move {
             if let Err(error) = connection.relay(far).await {
@@ -80,16 +119,6 @@ impl Dialer {
             }
         });
         Ok(near)
-    }
-
-    fn access(&self) -> Result<Access, AccessError> {
-        match self {
-            Self::Fixed(access) => Ok(access.clone()),
-            Self::File(path, address) => {
-                let access = Access::read(path)?;
-                Ok(Access { address: address.clone().unwrap_or(access.address), ..access })
-            }
-        }
     }
 }
 
@@ -148,7 +177,7 @@ mod tests {
     use tokio::net::{TcpListener, TcpSocket};
 
     use super::*;
-    use crate::{Keys, Role};
+    use crate::Keys;
 
     const PATIENCE: Duration = Duration::from_secs(60);
 

@@ -17,7 +17,7 @@ pub use access::{Access, AccessError, Role};
 pub use address::Address;
 pub use codec::{Codec, MAX_FRAME_BYTES, WireError};
 pub use connection::{Connection, HANDSHAKE_TIME};
-pub use dial::{DialError, Dialer};
+pub use dial::{AccessFile, DialError, Dialer};
 pub use keys::{Acceptor, Keys};
 pub use link::Link;
 pub use message::{

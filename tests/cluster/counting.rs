@@ -213,3 +213,23 @@ fn an_estimate_is_marked_as_one_and_scales_with_the_cores() {
     assert!(seconds("core_seconds") > 0.0);
     assert!((seconds("wall_seconds") * 4.0 / seconds("core_seconds") - 1.0).abs() < 1e-9);
 }
+
+#[test]
+fn a_signal_still_ends_the_command_after_its_count() {
+    let sandbox = Sandbox::new();
+    // Its buffer is filled first, so that printing the result blocks.
+    let (_unread, mut output) = std::os::unix::net::UnixStream::pair().unwrap();
+    output.set_nonblocking(true).unwrap();
+    while std::io::Write::write(&mut output, &[0; 4096]).is_ok() {}
+    output.set_nonblocking(false).unwrap();
+    let (mut command, log) =
+        (sandbox.command("count 8 --units 0..99"), fs::File::create(sandbox.path("log")));
+    let mut count =
+        command.stdout(std::os::fd::OwnedFd::from(output)).stderr(log.unwrap()).spawn().unwrap();
+    until("it has counted", || {
+        fs::read_to_string(sandbox.path("log")).unwrap().contains("partial")
+    });
+    rustix::process::kill_process(rustix::process::Pid::from_child(&count), Signal::TERM).unwrap();
+    until("it ends", || count.try_wait().unwrap().is_some());
+    assert_eq!(count.wait().unwrap().code(), Some(3));
+}

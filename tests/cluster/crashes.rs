@@ -164,3 +164,17 @@ fn fault_22_workers_of_one_name_that_start_before_their_coordinator_all_join() {
     until("all have joined", || sandbox.workers_in(WorkerState::Idle) == 8);
     assert_eq!(sandbox.run("submit 13 --wait").ok(), published(13));
 }
+
+#[test]
+fn a_worker_outlasts_an_access_file_that_is_late_or_half_copied() {
+    let sandbox = Sandbox::new();
+    let mut worker = sandbox.worker("--access later");
+    worker.await_log("waiting");
+    let coordinator = sandbox.coordinator("--state later");
+    worker.await_log("joined the coordinator");
+    std::fs::write(sandbox.path("later/worker.access"), "{ \"form").unwrap();
+    drop(coordinator);
+    worker.await_log("waiting: later/worker.access is not a whole access file");
+    let _coordinator = sandbox.coordinator("--state later");
+    assert_eq!(sandbox.run("submit 8 --wait --access later").ok(), "92");
+}

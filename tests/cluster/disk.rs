@@ -21,7 +21,7 @@ fn fault_09_a_damaged_store_is_named_and_its_sound_records_go_on_in_a_new_one() 
         fs::write(&path, &damaged).unwrap();
         sandbox.run("count 14 --state kept").fails(2, "is damaged");
         sandbox.run("coordinator --listen 127.0.0.1:0 --state kept").fails(2, "queens export");
-        sandbox.run("export 1 --state kept --out sound").fails(3, "damaged");
+        sandbox.run("export 1 --state kept --out sound --force").fails(3, "damaged");
         assert_eq!(fs::read(&path).unwrap(), damaged);
     }
     let _coordinator = sandbox.coordinator("");
@@ -73,7 +73,6 @@ fn fault_11_a_second_process_on_the_same_state_is_refused_and_told_of_the_first(
     assert_eq!(fs::read(sandbox.path("kept/worker.access")).unwrap(), access);
     // What a successor on another host does once the heartbeat is stale.
     fs::remove_file(sandbox.path("kept/owner")).unwrap();
-    sandbox.run("submit 8 --access kept").fails(2, "stopped answering");
     first.finish().fails(2, "no longer names this process");
 }
 

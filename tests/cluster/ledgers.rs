@@ -6,7 +6,7 @@ use queens_ledger::Ledger;
 use rustix::process::Signal;
 
 use crate::support::{Sandbox, published, until};
-use crate::{LONG_JOB, LONG_JOB_SIZE, SLOW};
+use crate::{ENDLESS_JOB, LONG_JOB, LONG_JOB_SIZE, SLOW};
 
 /// The shards `s0` to `s4` of N = 13.
 fn shards() -> Sandbox {
@@ -63,6 +63,7 @@ fn what_keeps_ledgers_from_a_total_has_its_message_and_exit_code() {
         ("newer", text.replace("queens-ledger 1", "queens-ledger 2")),
         ("cut", text[..text.len() - 30].into()),
         ("notes", "my notes".into()),
+        ("joined", text.repeat(2)),
     ] {
         fs::write(sandbox.path(name), contents).unwrap();
     }
@@ -78,6 +79,7 @@ fn what_keeps_ledgers_from_a_total_has_its_message_and_exit_code() {
         with("other").fails(2, "n=12 method=split`, which is a different plan");
         with("newer").fails(2, "ledger format 2, which is newer");
         with("notes").fails(2, "not a ledger");
+        with("joined").fails(2, "another ledger starts at line");
         with("absent").fails(2, "absent");
         let gaps = with("s2 --json").json();
         assert_eq!(
@@ -158,4 +160,44 @@ fn a_job_starts_from_shards_and_exports_as_it_goes() {
     let _worker = sandbox.worker("");
     assert_eq!(sandbox.run("wait 1").ok(), published(13));
     assert_eq!(sandbox.status().workers[0].units_done, sandbox.job(1).units_done - imported);
+}
+
+#[test]
+fn results_are_never_overwritten_unasked() {
+    let sandbox = shards();
+    fs::write(sandbox.path("notes"), "mine").unwrap();
+    sandbox.run("count 12 --out other").ok();
+    for out in ["s0", "notes", "other"] {
+        let before = fs::read(sandbox.path(out)).unwrap();
+        sandbox.run(&format!("merge --out {out} s1 s2 s3 s4")).fails(2, "--force");
+        assert_eq!(fs::read(sandbox.path(out)).unwrap(), before);
+    }
+    sandbox.run("merge s0 --out notes --force").fails(3, "Incomplete");
+    sandbox.run("merge s0 s1 --out notes").fails(3, "Incomplete");
+    assert_eq!(sandbox.run("count 13 --out notes").ok(), published(13));
+}
+
+#[test]
+fn a_count_stops_when_its_ledger_is_moved_away() {
+    let sandbox = Sandbox::new();
+    let count = sandbox.start(&format!("count {ENDLESS_JOB} --threads 1 --out ledger"));
+    until("it counts", || count.log().contains("units"));
+    fs::rename(sandbox.path("ledger"), sandbox.path("moved")).unwrap();
+    count.finish().fails(2, "ledger was moved or replaced");
+}
+
+#[test]
+fn a_failed_check_keeps_its_exit_code_under_json_and_a_closed_pipe() {
+    let sandbox = shards();
+    forge(&sandbox, "s1", "forged", &[2]);
+    let verdict = sandbox.run("merge s1 forged --json");
+    assert!(
+        verdict.code == Some(1) && verdict.json()["error"].as_str().unwrap().contains("disagree")
+    );
+    sandbox.run("merge s0 forged s2 s3 s4 --unique").fails(1, "Mismatch");
+    sandbox.run("verify s0 forged s2 s3 s4").fails(1, "disagree on 1 unit");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let closed = sandbox.command("merge s0 forged s2 s3 s4").stdout(writer).output().unwrap();
+    assert_eq!(closed.status.code(), Some(1));
 }

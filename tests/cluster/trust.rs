@@ -22,6 +22,8 @@ fn assert_outvoted(sandbox: &Sandbox, refusal: &str) {
         matches!(outvoted[..], [liar] if liar.computer.host.as_str() == "bad" && liar.units_done == 0)
     );
     assert!(sandbox.run("status").ok().contains("(bad on bad) was outvoted"));
+    sandbox.run("discard --host bad --yes").ok();
+    assert_eq!(sandbox.status().warnings, [""; 0]);
     sandbox.run("export 1 --out ledger").ok();
     assert_eq!(sandbox.run("verify ledger --sample 100%").ok(), published(13));
 }

@@ -1,4 +1,4 @@
-//! Applies the journal's entries. A restart and a live event change the state by the same code.
+//! Applies the journal's entries, as they are made and again after a restart.
 
 use std::collections::hash_map;
 

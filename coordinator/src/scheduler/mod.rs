@@ -33,6 +33,9 @@ use referee::Referee;
 use roster::Roster;
 use work::Work;
 
+/// A command sends no heartbeats while it waits for a slow disk.
+const COMMAND_TIMEOUT: Duration = Duration::from_secs(150);
+
 /// A connection, for as long as it lasts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PeerId(pub u64);
@@ -200,7 +203,8 @@ impl Scheduler {
         if now - std::mem::replace(&mut self.last_tick, now) > timeout / 2 {
             self.peers.values_mut().for_each(|peer| peer.last_heard = now);
         }
-        let silent = self.peers.iter().filter(|(_, peer)| now - peer.last_heard > timeout);
+        let patience = |peer: &Peer| peer.worker.map_or(timeout.max(COMMAND_TIMEOUT), |_| timeout);
+        let silent = self.peers.iter().filter(|(_, peer)| now - peer.last_heard > patience(peer));
         for peer in silent.map(|(&id, _)| id).collect::<Vec<_>>() {
             self.drop_peer(peer, WorkerState::Lost);
         }

@@ -22,7 +22,7 @@ impl Scheduler {
         let outcome = if changes && peer.role != Role::Admin {
             Err("worker.access can only compute and read: give admin.access with --access".into())
         } else if let Some(failure) = self.outbox.failure().filter(|_| changes) {
-            Err(format!("{failure}: make room on the coordinator, and try again").into())
+            Err(format!("{failure}: make room on that disk or repair it, and try again").into())
         } else {
             self.obey(id, query)
         };
@@ -143,7 +143,8 @@ impl Scheduler {
             }
             .into());
         }
-        computers.retain(|id| !self.roster.voided.contains_key(id));
+        // Discarding an outvoted worker is how its warning is cleared.
+        computers.retain(|id| self.roster.voided.get(id) != Some(&VoidReason::Discarded));
         let Effort { units, cpu } = computers.iter().map(|&id| self.effort_of(id)).sum();
         let stake = Stake { workers: computers.len() as u64, units, cpu };
         if confirmed {

@@ -39,7 +39,7 @@ impl Scheduler {
         let outvoted = outvoted.map(|(id, _)| {
             let known = self.roster.stored.get(id);
             let who = known.map_or(String::new(), |it| format!(" ({} on {})", it.name, it.host));
-            format!("worker {id}{who} was outvoted, and its results are void: check that machine")
+            format!("worker {id}{who} was outvoted, and its results are void: check that machine, then clear this with `queens discard --worker {id} --yes`")
         });
         Status {
             warnings: self.troubles().chain(outvoted).collect(),
@@ -150,10 +150,8 @@ impl Scheduler {
 
 /// A finished total that is not the published one must not pass for good news.
 fn mismatch(tally: &Tally) -> Option<String> {
-    let (ids, problem) = (tally.plan().ids(), tally.plan().problem());
-    let size = problem.size();
-    let (known, source) =
-        published::count(size).filter(|_| ids.is_none() && !problem.is_constrained())?;
+    let size = published::whole_board(tally.plan())?;
+    let (known, source) = published::count(size)?;
     (known != tally.sum())
         .then(|| format!("its count differs from the published Q({size}), {known} ({source})"))
 }

@@ -7,10 +7,11 @@ mod envelope;
 #[cfg(test)]
 mod tests;
 
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use queens_ledger::{Entry, Journal, JournalError, Owner, OwnerError, replace_file};
+use queens_ledger::{Entry, Journal, JournalError, Owner, OwnerError, Pinned, replace_file};
 use rusqlite::{Connection, ErrorCode, OpenFlags, params};
 
 use crate::Scheduler;
@@ -78,19 +79,22 @@ pub struct Store {
     database: Option<Connection>,
     entries: u64,
     owner: Owner,
+    pinned: Pinned,
 }
 
 impl Store {
     /// Takes the directory, which is made if need be, and restores its entries to `scheduler`.
     pub fn open(state: &Path, scheduler: &mut Scheduler) -> Result<Self, StoreError> {
+        if state.is_file() {
+            return Err(io::Error::other("it is a file, and --state takes a directory").into());
+        }
         fs::create_dir_all(state)?;
         let (owner, path) = (claim(state)?, state.join(FILE_NAME));
         if !path.try_exists()? {
             create(&path)?;
         }
-        let database = connect(&path)?;
-        let entries = replay(&database, scheduler)?;
-        Ok(Self { path, database: Some(database), entries, owner })
+        let (database, entries) = load(&path, scheduler)?;
+        Ok(Self { pinned: Pinned::new(&path)?, path, database: Some(database), entries, owner })
     }
 
     /// Restores a stopped coordinator's entries to a new scheduler. If the store is damaged, that
@@ -106,7 +110,7 @@ impl Store {
         // Reading may finish an interrupted rollback, so it needs the owner's rights.
         let _owner = claim(state)?;
         let mut scheduler = new_scheduler();
-        match connect(&path).map_err(StoreError::from).and_then(|it| replay(&it, &mut scheduler)) {
+        match load(&path, &mut scheduler) {
             Ok(_) => Ok((scheduler, None)),
             Err(StoreError::Damaged(damage)) => {
                 scheduler = new_scheduler();
@@ -134,24 +138,25 @@ impl Store {
         self.database = Some(database);
         Ok(())
     }
+}
 
-    fn check_owner(&mut self) -> Result<(), JournalError> {
-        let checked = self.owner.check().map_err(JournalError::from);
+impl Journal for Store {
+    fn check(&mut self) -> Result<(), JournalError> {
+        let checked =
+            self.owner.check().map_err(JournalError::from).and_then(|()| self.pinned.check());
         if let Err(JournalError::Replaced(_)) = checked {
             // Closing would delete the rollback journal, which is now the successor's.
             std::mem::forget(self.database.take());
         }
         checked
     }
-}
 
-impl Journal for Store {
     fn append(&mut self, entries: &[Entry]) -> Result<(), JournalError> {
-        self.check_owner()?;
+        self.check()?;
         self.insert(entries).map_err(|error| {
             JournalError::Unwritable(format!("cannot write {}: {error}", self.path.display()))
         })?;
-        self.check_owner()?;
+        self.check()?;
         self.entries += entries.len() as u64;
         Ok(())
     }
@@ -159,7 +164,7 @@ impl Journal for Store {
 
 impl Drop for Store {
     fn drop(&mut self) {
-        let _ = self.check_owner();
+        let _ = self.check();
     }
 }
 
@@ -190,14 +195,32 @@ fn connect(path: &Path) -> rusqlite::Result<Connection> {
     Ok(database)
 }
 
-/// Gives the number of entries.
-fn replay(database: &Connection, scheduler: &mut Scheduler) -> Result<u64, StoreError> {
-    let pragma = |name| database.pragma_query_value(None, name, |row| row.get::<_, u32>(0));
-    match (pragma("application_id")?, pragma("user_version")?) {
-        (APPLICATION_ID, SCHEMA_VERSION) => {}
-        (APPLICATION_ID, newer) if newer > SCHEMA_VERSION => return Err(StoreError::Newer(newer)),
-        _ => return Err(StoreError::Damaged("its header is missing".into())),
+/// Connects, restores every entry, and gives their number too.
+fn load(path: &Path, scheduler: &mut Scheduler) -> Result<(Connection, u64), StoreError> {
+    let database = connect(path)?;
+    let is_ours =
+        database.pragma_query_value(None, "application_id", |row| row.get(0)) == Ok(APPLICATION_ID);
+    match database
+        .pragma_query_value(None, "user_version", |row| row.get::<_, u16>(0))
+        .map(u32::from)
+    {
+        Ok(SCHEMA_VERSION) if is_ours && has_writable_format(path)? => {}
+        Ok(newer) if is_ours && newer > SCHEMA_VERSION => return Err(StoreError::Newer(newer)),
+        Err(error) if error.sqlite_error_code().is_some() => return Err(error.into()),
+        _ => return Err(StoreError::Damaged("its header is wrong".into())),
     }
+    let entries = replay(&database, scheduler)?;
+    Ok((database, entries))
+}
+
+/// With another value in byte 18, SQLite reads the file and then refuses every write.
+fn has_writable_format(path: &Path) -> io::Result<bool> {
+    let mut format = [0];
+    fs::File::open(path)?.read_exact_at(&mut format, 18)?;
+    Ok(format[0] <= 2)
+}
+
+fn replay(database: &Connection, scheduler: &mut Scheduler) -> Result<u64, StoreError> {
     let mut restore = |number: u64, entry: &Entry| {
         scheduler
             .restore(entry)

@@ -105,6 +105,23 @@ fn fault_11_a_store_that_was_taken_over_writes_nothing_more() {
     assert_eq!(job(&mut Store::read(state.path(), scheduler).unwrap().0).units_done, 0);
 }
 
+#[test]
+fn fault_09_a_wrong_header_is_damage_and_a_swapped_file_stops_the_writer() {
+    let (state, units) = filled(&records(0..100, 9, HONEST));
+    let (path, copy) = (state.path().join(FILE_NAME), state.path().join("copy"));
+    let sound = fs::read(&path).unwrap();
+    for at in [0, 18, 61, 68] {
+        fs::write(&path, [&sound[..at], &[0x41], &sound[at + 1..]].concat()).unwrap();
+        let (mut kept, damage) = Store::read(state.path(), scheduler).unwrap();
+        assert_eq!((job(&mut kept).units_done, damage.is_some()), (units, true), "byte {at}");
+    }
+    fs::write(&path, &sound).unwrap();
+    let mut store = Store::open(state.path(), &mut scheduler()).unwrap();
+    fs::write(&copy, &sound).unwrap();
+    fs::rename(copy, path).unwrap();
+    assert!(matches!(store.append(&records(100..200, 9, HONEST)), Err(JournalError::Replaced(_))));
+}
+
 #[derive(Clone, Debug)]
 enum Damage {
     Truncate,

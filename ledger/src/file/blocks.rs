@@ -64,13 +64,18 @@ impl<'a> Blocks<'a> {
     }
 
     /// Moves to the next line that is not blank, and trims it. False at the end.
-    fn advance(&mut self) -> io::Result<bool> {
+    fn advance(&mut self) -> Result<bool, LedgerError> {
         loop {
             self.line.clear();
             match self.input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut self.line) {
                 Ok(0) => return Ok(false),
                 // A gzip stream that was cut off ends as a plain file would.
                 Err(error) if error.kind() == ErrorKind::UnexpectedEof => return Ok(false),
+                // Only a damaged gzip stream gives this.
+                Err(error) if error.kind() == ErrorKind::InvalidInput => {
+                    let lines = self.torn_from().unwrap_or(self.number + 1)..=self.number + 1;
+                    return Err(LedgerError::Altered { lines, last: false });
+                }
                 read => read?,
             };
             self.number += 1;
@@ -87,7 +92,7 @@ impl<'a> Blocks<'a> {
         self.block.numbers.clear();
         while self.advance()? {
             if !std::mem::replace(&mut self.started, true) {
-                check_version(&self.line)?;
+                self.check_version()?;
             }
             if self.at_check_line() || self.block.text.len() > MAX_BLOCK_BYTES {
                 return self.close().map(Some);
@@ -97,6 +102,17 @@ impl<'a> Blocks<'a> {
             self.block.numbers.push(self.number);
         }
         Ok(None)
+    }
+
+    /// Comes before any checksum, because a newer format may compute them differently.
+    fn check_version(&mut self) -> Result<(), LedgerError> {
+        let line = String::from_utf8_lossy(&self.line).into_owned();
+        match line.strip_prefix(MAGIC).and_then(|version| version.trim().parse().ok()) {
+            Some(VERSION) => Ok(()),
+            Some(version) if version > VERSION => Err(LedgerError::Newer(version)),
+            _ if MAGIC.starts_with(&line) && !self.advance()? => Err(LedgerError::Empty),
+            _ => Err(LedgerError::NotALedger),
+        }
     }
 
     fn at_check_line(&self) -> bool {
@@ -127,17 +143,5 @@ impl<'a> Blocks<'a> {
     /// The SHA-256 of the whole blocks, as queens wrote them.
     pub(super) fn digest(self) -> String {
         hex(&self.whole.finalize())
-    }
-}
-
-/// Comes before any checksum, because a newer format may compute them differently.
-fn check_version(line: &[u8]) -> Result<(), LedgerError> {
-    if format!("{MAGIC} {VERSION}").as_bytes().starts_with(line) {
-        return Ok(());
-    }
-    let version = str::from_utf8(line).ok().and_then(|line| line.strip_prefix(MAGIC));
-    match version.and_then(|version| version.trim().parse().ok()) {
-        Some(version) if version > VERSION => Err(LedgerError::Newer(version)),
-        _ => Err(LedgerError::NotALedger),
     }
 }

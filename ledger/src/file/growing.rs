@@ -2,22 +2,21 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, ErrorKind};
+use std::io;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-use super::blocks::Blocks;
-use super::read::read_header;
 use super::write::Encoder;
 use super::{Header, Ledger, LedgerError};
 use crate::atomic::beside;
-use crate::{Computer, ComputerId, Entry, Journal, JournalError, Owner};
+use crate::{Computer, ComputerId, Entry, Journal, JournalError, Owner, Pinned};
 
 /// A ledger file that this process alone extends.
 pub struct LedgerFile {
     path: PathBuf,
     header: Header,
     owner: Owner,
+    pinned: Pinned,
     tail: Option<Tail>,
 }
 
@@ -33,48 +32,24 @@ struct Tail {
 impl LedgerFile {
     /// Starts the file, or takes up one with the same header. Also gives what it holds so far.
     pub fn open(path: &Path, header: Header) -> Result<(Self, Ledger), LedgerError> {
+        if path.parent().is_some_and(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+            return Err(io::Error::other("its directory does not exist: make that first").into());
+        }
         let owner = Owner::claim(&beside(path, "owner"))?;
-        let journal = Self { path: path.to_owned(), header, owner, tail: None };
-        let ledger = journal.sound_part()?;
+        let ledger = sound_part(path, &header)?;
         if ledger.tally.covered().is_empty() {
-            ledger.write_with(path, &journal.header)?;
+            ledger.write_with(path, &header)?;
         }
-        Ok((journal, ledger))
-    }
-
-    /// All of the file but a torn last block.
-    fn sound_part(&self) -> Result<Ledger, LedgerError> {
-        let fresh = || Ledger::new(self.header.plan.clone());
-        let file = match File::open(&self.path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(fresh()),
-            file => file?,
-        };
-        if !file.metadata()?.is_file() {
-            return Err(io::Error::other("it is not a regular file, which resuming needs").into());
-        }
-        match read_header(&mut Blocks::new(file)?) {
-            Ok(found) if found == self.header => {}
-            Ok(found) => {
-                let expected = Box::new(self.header.clone());
-                return Err(LedgerError::Different { found: Box::new(found), expected });
-            }
-            Err(LedgerError::Empty) => return Ok(fresh()),
-            Err(error) => return Err(error),
-        }
-        let mut ledger = None;
-        match Ledger::read_into(&mut ledger, &self.path) {
-            Ok(_) | Err(LedgerError::Altered { last: true, .. }) => {
-                Ok(ledger.unwrap_or_else(fresh))
-            }
-            Err(error) => Err(error),
-        }
+        let pinned = Pinned::new(path)?;
+        Ok((Self { path: path.to_owned(), header, owner, pinned, tail: None }, ledger))
     }
 
     /// Rewrites the file before it first grows. That drops a torn block and undoes any
     /// re-encoding, while a finished file is never touched.
-    fn rewrite(&self) -> Result<Tail, LedgerError> {
-        let ledger = self.sound_part()?;
+    fn rewrite(&mut self) -> Result<Tail, LedgerError> {
+        let ledger = sound_part(&self.path, &self.header)?;
         let encoder = ledger.write_with(&self.path, &self.header)?;
+        self.pinned = Pinned::new(&self.path)?;
         let file = File::options().write(true).open(&self.path)?;
         let length = file.metadata()?.len();
         Ok(Tail { file, length, encoder, computers: ledger.computers, retry: None })
@@ -86,6 +61,33 @@ impl LedgerFile {
             None => self.rewrite()?,
         };
         Ok(self.tail.insert(tail).extend(entries)?)
+    }
+}
+
+/// All of the file but a torn last block.
+fn sound_part(path: &Path, header: &Header) -> Result<Ledger, LedgerError> {
+    let fresh = || Ledger::new(header.plan.clone());
+    if !path.try_exists()? {
+        return Ok(fresh());
+    }
+    if !path.is_file() {
+        return Err(io::Error::other("it is not a regular file, which resuming needs").into());
+    }
+    match Header::read(path).map(|found| Header { incomplete: false, ..found }) {
+        Ok(found) if found == *header => {}
+        Ok(found) => {
+            return Err(LedgerError::Different {
+                found: found.into(),
+                expected: header.clone().into(),
+            });
+        }
+        Err(LedgerError::Empty) => return Ok(fresh()),
+        Err(error) => return Err(error),
+    }
+    let mut ledger = None;
+    match Ledger::read_into(&mut ledger, path) {
+        Ok(_) | Err(LedgerError::Altered { last: true, .. }) => Ok(ledger.unwrap_or_else(fresh)),
+        Err(error) => Err(error),
     }
 }
 
@@ -116,14 +118,19 @@ impl Tail {
 }
 
 impl Journal for LedgerFile {
+    fn check(&mut self) -> Result<(), JournalError> {
+        self.owner.check()?;
+        self.pinned.check()
+    }
+
     fn append(&mut self, entries: &[Entry]) -> Result<(), JournalError> {
         if !entries.iter().any(|entry| matches!(entry, Entry::Computer(_) | Entry::Record(_))) {
             return Ok(());
         }
-        self.owner.check()?;
+        self.check()?;
         self.extend(entries).map_err(|error| {
             JournalError::Unwritable(format!("cannot write {}: {error}", self.path.display()))
         })?;
-        Ok(self.owner.check()?)
+        self.check()
     }
 }

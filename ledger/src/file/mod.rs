@@ -109,6 +109,11 @@ pub enum LedgerError {
         /// What was expected.
         problem: String,
     },
+    /// It is several ledgers, one after the other.
+    #[error(
+        "another ledger starts at line {0}: give the files apart, and let `merge --out` join them"
+    )]
+    Joined(u64),
     /// It is of another count.
     #[error("it holds {found}, which is a different plan or shard from {expected}")]
     Different {

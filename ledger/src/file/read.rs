@@ -9,7 +9,7 @@ use rangemap::RangeSet;
 
 use super::blocks::{Block, Blocks};
 use super::write::{keyword, squares};
-use super::{Header, Ledger, LedgerError};
+use super::{Header, Ledger, LedgerError, MAGIC};
 use crate::{Batch, Computer, Record};
 
 /// What reading one file showed.
@@ -21,6 +21,13 @@ pub struct Reading {
     pub torn_from: Option<u64>,
     /// The SHA-256 of its whole blocks as queens wrote them, whatever re-encoded them since.
     pub digest: String,
+}
+
+impl Header {
+    /// Reads no further than the file's first block.
+    pub fn read(path: &Path) -> Result<Self, LedgerError> {
+        read_header(&mut Blocks::new(File::open(path)?)?)
+    }
 }
 
 impl Ledger {
@@ -62,6 +69,9 @@ impl Ledger {
                 self.computers.insert(computer.id, computer);
                 continue;
             }
+            if line.starts_with(MAGIC) {
+                return Err(LedgerError::Joined(number));
+            }
             let (mut record, units) = parse_batch(line, plan)
                 .ok_or_else(|| invalid(number, "expected a batch of this plan, or a computer"))?;
             for unit in &units {
@@ -84,7 +94,7 @@ fn invalid(line: u64, problem: &str) -> LedgerError {
     LedgerError::Invalid { line, problem: problem.into() }
 }
 
-pub(super) fn read_header(blocks: &mut Blocks<'_>) -> Result<Header, LedgerError> {
+fn read_header(blocks: &mut Blocks<'_>) -> Result<Header, LedgerError> {
     let mut lines = blocks.next()?.ok_or(LedgerError::Empty)?.lines()?.skip(1);
     let (number, line) = lines.next().unwrap_or((2, ""));
     let plan = line.strip_prefix("plan ").ok_or_else(|| invalid(number, "expected the plan"))?;

@@ -145,7 +145,7 @@ fn resuming_never_overwrites_what_is_not_its_own() {
     let path = folder.path().join("ledger");
     let other_shard = reseal(&sample().replace("shard 0/1", "shard 0/2"));
     for contents in
-        ["my notes\n".into(), other_shard, sample().replace("batch 0..10", "batch 0..11")]
+        ["queens\nmy notes\n".into(), other_shard, sample().replace("batch 0..10", "batch 0..11")]
     {
         fs::write(&path, &contents).unwrap();
         assert!(LedgerFile::open(&path, header()).is_err());
