@@ -132,3 +132,6 @@ impl<In, Out: Message> Encoder<Out> for Codec<In> {
         Ok(self.frames.encode(bytes, output)?)
     }
 }
+
+#[cfg(test)]
+mod tests;
