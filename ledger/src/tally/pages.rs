@@ -11,6 +11,9 @@ use crate::varint;
 /// Finding a slot's value means listing the units before it in its page, so pages are small.
 const PAGE_SLOTS: u64 = 128;
 
+/// A page grows in steps of this size, so that small records do not each move it.
+const GROWTH_BYTES: usize = 128;
+
 /// The part of a record that lies in one page.
 #[derive(Clone, Debug)]
 pub(super) struct Piece {
@@ -67,7 +70,8 @@ impl Pages {
         fields.into_iter().for_each(|field| varint::put(head, field));
         let page = self.pages.entry(piece.slots.start / PAGE_SLOTS).or_default();
         // Doubling would leave a third of all memory unused.
-        page.reserve_exact(head.len() + body.len());
+        let length = page.len() + head.len() + body.len();
+        page.reserve_exact(length.next_multiple_of(GROWTH_BYTES) - page.len());
         page.extend_from_slice(head);
         page.extend_from_slice(body);
     }
