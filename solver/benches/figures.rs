@@ -107,5 +107,6 @@ fn main() -> Result<()> {
     println!("|{}", "--:|".repeat(Kernel::available().len() + 3));
     (16..=22).try_for_each(|size| print_times(size, budget))?;
     println!("\n| N | Projected core-hours | Standard error | Units sampled |\n|--:|--:|--:|--:|");
-    (23..=30).try_for_each(|size| print_projection(size, budget * (size - 22).pow(2) as f64 / 4.0))
+    (23..=30)
+        .try_for_each(|size| print_projection(size, budget * (1 + (size - 22).pow(2) / 5) as f64))
 }
