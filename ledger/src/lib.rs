@@ -12,6 +12,8 @@ mod pinned;
 pub mod published;
 mod record;
 mod selection;
+mod slot_set;
+mod sparse;
 mod tally;
 pub mod text_form;
 mod varint;

@@ -136,9 +136,10 @@ impl Work {
     /// stand in for one by the main route.
     pub(super) fn lacking(&self) -> RangeSet<u64> {
         let Focus { slots, route, .. } = &self.focus;
-        let gaps = slots.iter().flat_map(|slots| self.tally.gaps(slots.clone()));
-        let unfounded = self.tally.only_by_other_route().intersection(slots);
-        gaps.chain(unfounded.filter(|_| *route == Route::Main)).collect()
+        let tally = &self.tally;
+        let done =
+            if *route == Route::Main { tally.covered_by_main_route() } else { tally.covered() };
+        slots.iter().flat_map(|slots| done.gaps(slots)).collect()
     }
 
     /// Derives the queues from the tally.
@@ -150,7 +151,7 @@ impl Work {
         for gap in self.lacking() {
             self.first.need(&gap, None);
         }
-        for covered in self.tally.covered().clone() {
+        for covered in self.tally.covered() {
             self.call_for_rechecks(covered, now);
         }
         let end = |queue: &mut Queue| {

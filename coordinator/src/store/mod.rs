@@ -4,15 +4,16 @@
 //! takes no file locks: the owner file keeps a second process out.
 
 mod envelope;
+mod replay;
 #[cfg(test)]
 mod tests;
 
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
-use std::{fs, io, thread};
+use std::{fs, io};
 
 use queens_ledger::{Entry, Journal, JournalError, Owner, OwnerError, Pinned, replace_file};
+use replay::{replay, salvage};
 use rusqlite::{Connection, ErrorCode, OpenFlags, params};
 
 use crate::Scheduler;
@@ -30,10 +31,6 @@ const SCHEMA: &str = "
     CREATE TABLE entries (number INTEGER PRIMARY KEY, entry BLOB NOT NULL);
     INSERT INTO head VALUES (0);
 ";
-
-/// Entries with their numbers, on their way from the thread that reads to the one that restores.
-type Chunk = Vec<(u64, Entry)>;
-const CHUNK_ENTRIES: usize = 1 << 14;
 
 /// Why a state directory cannot be used. The caller names it.
 #[derive(Debug, thiserror::Error)]
@@ -223,86 +220,4 @@ fn has_writable_format(path: &Path) -> io::Result<bool> {
     let mut format = [0];
     fs::File::open(path)?.read_exact_at(&mut format, 18)?;
     Ok(format[0] <= 2)
-}
-
-fn replay(database: &Connection, scheduler: &mut Scheduler) -> Result<u64, StoreError> {
-    let (chunks, queue) = mpsc::sync_channel::<Chunk>(1);
-    let count = thread::scope(|scope| {
-        let restore_all = || queue.into_iter().try_for_each(|chunk| restore(scheduler, chunk));
-        let restorer =
-            thread::Builder::new().name("replay".into()).spawn_scoped(scope, restore_all)?;
-        let count = read_chunks(database, chunks);
-        restorer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(count)
-    })?;
-    let expected: u64 = database.query_row("SELECT entries FROM head", [], |row| row.get(0))?;
-    if count != expected {
-        return Err(StoreError::Damaged(format!("it has {count} of its {expected} entries")));
-    }
-    Ok(count)
-}
-
-/// Sends the voids and then every entry, and gives the number of those.
-fn read_chunks(database: &Connection, chunks: mpsc::SyncSender<Chunk>) -> Result<u64, StoreError> {
-    let (mut chunk, mut count) = (Chunk::new(), 0);
-    each_entry(database, "spares", |number, entry| {
-        chunk.extend(matches!(entry, Entry::Void(..)).then_some((number, entry)));
-        Ok(())
-    })?;
-    // If nobody receives, the restorer has an error to report.
-    let send = |chunk| drop(chunks.send(chunk));
-    each_entry(database, "entries", |number, entry| {
-        count += 1;
-        if number != count {
-            return Err(StoreError::Damaged(format!("entry {count} is missing")));
-        }
-        chunk.push((number, entry));
-        if chunk.len() == CHUNK_ENTRIES {
-            send(std::mem::replace(&mut chunk, Chunk::with_capacity(CHUNK_ENTRIES)));
-        }
-        Ok(())
-    })?;
-    send(chunk);
-    Ok(count)
-}
-
-/// Records mean the same in any order, and a tally takes them fastest in that of their slots.
-fn restore(scheduler: &mut Scheduler, chunk: Chunk) -> Result<(), StoreError> {
-    let slot = |(_, entry): &(u64, Entry)| match entry {
-        Entry::Record(record) => Some(record.batch.slots.start),
-        _ => None,
-    };
-    for run in chunk.chunk_by(|a, b| slot(a).is_some() && slot(b).is_some()) {
-        let mut order: Vec<_> = run.iter().map(slot).zip(0..).collect();
-        order.sort_unstable();
-        for (number, entry) in order.into_iter().map(|(_, place)| &run[place]) {
-            scheduler
-                .restore(entry)
-                .map_err(|error| StoreError::Damaged(format!("entry {number}: {error}")))?;
-        }
-    }
-    Ok(())
-}
-
-fn each_entry(
-    database: &Connection,
-    table: &str,
-    mut visit: impl FnMut(u64, Entry) -> Result<(), StoreError>,
-) -> Result<(), StoreError> {
-    let mut statement = database.prepare(&format!("SELECT number, entry FROM {table}"))?;
-    let mut rows = statement.query([])?;
-    while let Some(row) = rows.next()? {
-        let number = row.get(0)?;
-        let opened = row.get_ref(1)?.as_blob().ok().and_then(envelope::open);
-        let failed = || StoreError::Damaged(format!("entry {number} does not match its checksum"));
-        visit(number, opened.ok_or_else(failed)?.0)?;
-    }
-    Ok(())
-}
-
-/// Pages are in no certain order, so the jobs and voids go first. What then fits no job is lost.
-fn salvage(image: &[u8], scheduler: &mut Scheduler) {
-    let vital = envelope::scan(image).filter(is_vital);
-    let results = envelope::scan(image)
-        .filter(|entry| matches!(entry, Entry::Computer(_) | Entry::Record(_)));
-    vital.chain(results).for_each(|entry| drop(scheduler.restore(&entry)));
 }

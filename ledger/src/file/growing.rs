@@ -37,7 +37,7 @@ impl LedgerFile {
         }
         let owner = Owner::claim(&beside(path, "owner"))?;
         let ledger = sound_part(path, &header)?;
-        if ledger.tally.covered().is_empty() {
+        if ledger.tally.covered_slots() == 0 {
             ledger.write_with(path, &header)?;
         }
         let pinned = Pinned::new(path)?;

@@ -5,11 +5,11 @@ use std::io::Read;
 use std::path::Path;
 
 use queens_solver::{Plan, Unit};
-use rangemap::RangeSet;
 
 use super::blocks::{Block, Blocks};
 use super::write::{keyword, squares};
 use super::{Header, Ledger, LedgerError, MAGIC};
+use crate::slot_set::SlotSet;
 use crate::{Batch, Computer, Record};
 
 /// What reading one file showed.
@@ -48,7 +48,7 @@ impl Ledger {
             let expected = Box::new(Header::new(ledger.tally.plan().clone()));
             return Err(LedgerError::Different { found: Box::new(header), expected });
         }
-        let mut in_this_file = RangeSet::new();
+        let mut in_this_file = SlotSet::default();
         while let Some(block) = blocks.next()? {
             ledger.read_block(block, &header.plan, &mut in_this_file)?;
         }
@@ -59,7 +59,7 @@ impl Ledger {
         &mut self,
         block: &Block,
         plan: &Plan,
-        in_this_file: &mut RangeSet<u64>,
+        in_this_file: &mut SlotSet,
     ) -> Result<(), LedgerError> {
         let mut lines = block.lines()?;
         while let Some((number, line)) = lines.next() {

@@ -129,7 +129,8 @@ fn resuming_drops_a_torn_block_and_keeps_a_finished_file_as_it_is() {
     {
         let path = folder.path().join(name);
         fs::write(&path, torn.replace('\n', "\r\n")).unwrap();
-        let gaps: Vec<_> = LedgerFile::open(&path, header()).unwrap().1.tally.gaps(0..28).collect();
+        let gaps: Vec<_> =
+            LedgerFile::open(&path, header()).unwrap().1.tally.covered().gaps(&(0..28)).collect();
         assert_eq!(gaps[0], if name == "x.gz" { 0..28 } else { 20..28 });
         grow(&path, gaps);
         let finished = fs::read(&path).unwrap();

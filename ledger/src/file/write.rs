@@ -8,10 +8,10 @@ use std::path::Path;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use queens_solver::{Plan, Square};
-use rangemap::RangeSet;
 
 use super::blocks::check_line;
 use super::{Header, Ledger, MAGIC, VERSION};
+use crate::slot_set::SlotSet;
 use crate::{Computer, ComputerId, Record, replace_file};
 
 /// A cut-off file loses at most this much.
@@ -23,7 +23,7 @@ pub(super) struct Encoder {
     plan: Plan,
     gzip: bool,
     named: HashSet<ComputerId>,
-    covered: RangeSet<u64>,
+    covered: SlotSet,
     text: String,
     block_start: usize,
 }
@@ -84,8 +84,8 @@ impl Encoder {
 }
 
 /// A unit is on one `unit` line of a file, so that adding up those lines gives the total.
-pub(super) fn keyword(covered: &RangeSet<u64>, slot: u64) -> &'static str {
-    if covered.contains(&slot) { "repeat" } else { "unit" }
+pub(super) fn keyword(covered: &SlotSet, slot: u64) -> &'static str {
+    if covered.contains(slot) { "repeat" } else { "unit" }
 }
 
 /// The end of a unit's line: for a prefix, its squares, each after a space.

@@ -14,6 +14,7 @@ use pages::{Pages, Piece};
 use queens_solver::{Plan, Route, Unit};
 use rangemap::RangeSet;
 
+use crate::slot_set::SlotSet;
 use crate::{Batch, ComputerId, Malformed, Record};
 
 /// Fewer units than this say too little about their spread.
@@ -74,9 +75,8 @@ pub struct Tally {
     computers: Vec<(ComputerId, Effort)>,
     computer_index: HashMap<ComputerId, usize>,
     effort: Effort,
-    covered: RangeSet<u64>,
-    covered_slots: u64,
-    only_by_other_route: RangeSet<u64>,
+    covered: SlotSet,
+    by_main_route: SlotSet,
     units: u64,
     units_twice: u64,
     sum: u128,
@@ -93,9 +93,8 @@ impl Tally {
             computers: Vec::new(),
             computer_index: HashMap::new(),
             effort: Effort::default(),
-            covered: RangeSet::new(),
-            covered_slots: 0,
-            only_by_other_route: RangeSet::new(),
+            covered: SlotSet::default(),
+            by_main_route: SlotSet::default(),
             units: 0,
             units_twice: 0,
             sum: 0,
@@ -116,9 +115,9 @@ impl Tally {
             self.computers.push((record.computer, Effort::default()));
             self.computers.len() - 1
         });
-        let cpu_until = |count: usize| {
-            (u128::from(record.cpu_micros) * count as u128 / units.len().max(1) as u128) as u64
-        };
+        let count_of_units = units.len().max(1) as u64;
+        let (each, rest) = (record.cpu_micros / count_of_units, record.cpu_micros % count_of_units);
+        let cpu_until = |count: usize| each * count as u64 + rest.min(count as u64);
         let (mut added, mut first) = (Added::Nothing, 0);
         for slots in Pages::cut(slots) {
             let end = units.partition_point(|unit| unit.slot < slots.end);
@@ -132,15 +131,12 @@ impl Tally {
     }
 
     fn add_piece(&mut self, piece: &Piece, units: &[Unit], values: &[u64]) -> Added {
-        let new_slots: u64 = self.covered.gaps(&piece.slots).map(|gap| gap.end - gap.start).sum();
+        let new_slots = self.covered.insert(piece.slots.clone());
         let all_new = new_slots == piece.slots.end - piece.slots.start;
         let earlier = if all_new { Vec::new() } else { self.votes_in(piece.slots.clone()) };
         let mut added = if new_slots > 0 { Added::Coverage } else { Added::Nothing };
-        if piece.route == Route::Other {
-            self.only_by_other_route.extend(self.covered.gaps(&piece.slots));
-        } else if self.only_by_other_route.overlaps(&piece.slots) {
-            self.only_by_other_route.remove(piece.slots.clone());
-            added = added.max(Added::Votes);
+        if piece.route == Route::Main {
+            self.by_main_route.insert(piece.slots.clone());
         }
         for (unit, &value) in units.iter().zip(values) {
             let vote =
@@ -157,8 +153,6 @@ impl Tally {
         }
         if added != Added::Nothing {
             self.pages.push(piece, values);
-            self.covered.insert(piece.slots.clone());
-            self.covered_slots += new_slots;
             let effort =
                 Effort { units: units.len() as u64, cpu: Duration::from_micros(piece.cpu_micros) };
             self.computers[piece.computer].1 += effort;
@@ -233,7 +227,7 @@ impl Tally {
 
     /// The plan's total, once every slot is covered and no unit is disputed.
     pub fn total(&self) -> Option<u128> {
-        (self.covered_slots == self.plan.slots() && self.disputed.is_empty()).then_some(self.sum)
+        (self.covered.count() == self.plan.slots() && self.disputed.is_empty()).then_some(self.sum)
     }
 
     /// The sum of the units with these ids, once all are there and none is disputed.
@@ -259,29 +253,24 @@ impl Tally {
 
     /// The likely total. Any stretch of slots is a fair sample, and so is what is covered.
     pub fn estimate(&self) -> Option<Estimate> {
-        let (slots, drawn) = (self.plan.slots(), self.covered_slots);
+        let (slots, drawn) = (self.plan.slots(), self.covered.count());
         (self.units >= FEWEST_FOR_ESTIMATE)
             .then(|| Estimate::of_sum(slots, drawn, drawn, self.sum as f64, self.squares))
     }
 
-    /// The slots that have a record.
-    pub fn covered(&self) -> &RangeSet<u64> {
-        &self.covered
+    /// The slots that have a record. Listing them takes a pass over all.
+    pub fn covered(&self) -> RangeSet<u64> {
+        self.covered.ranges()
     }
 
     /// How many they are.
     pub fn covered_slots(&self) -> u64 {
-        self.covered_slots
+        self.covered.count()
     }
 
-    /// The parts of `slots` that have no record.
-    pub fn gaps(&self, slots: Range<u64>) -> impl Iterator<Item = Range<u64>> {
-        self.covered.gaps(&slots).collect::<Vec<_>>().into_iter()
-    }
-
-    /// The covered slots that have no record by the main route.
-    pub fn only_by_other_route(&self) -> &RangeSet<u64> {
-        &self.only_by_other_route
+    /// The slots that have a record by the main route.
+    pub fn covered_by_main_route(&self) -> RangeSet<u64> {
+        self.by_main_route.ranges()
     }
 
     /// The number of units that have a value.

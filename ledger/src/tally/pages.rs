@@ -1,11 +1,11 @@
 //! Every counted value, packed in memory at some eight bytes a unit, and found again by slot.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use queens_solver::Route;
 
 use crate::record::{slots_and_route, span_and_route};
+use crate::sparse::Sparse;
 use crate::varint;
 
 /// Finding a slot's value means listing the units before it in its page, so pages are small.
@@ -38,7 +38,7 @@ impl Iterator for Values<'_> {
 
 #[derive(Debug, Default)]
 pub(super) struct Pages {
-    pages: BTreeMap<u64, Vec<u8>>,
+    pages: Sparse<Vec<u8>>,
     scratch: [Vec<u8>; 2],
 }
 
@@ -68,7 +68,7 @@ impl Pages {
             body.len() as u64,
         ];
         fields.into_iter().for_each(|field| varint::put(head, field));
-        let page = self.pages.entry(piece.slots.start / PAGE_SLOTS).or_default();
+        let page = self.pages.get_mut(piece.slots.start / PAGE_SLOTS);
         // Doubling would leave a third of all memory unused.
         let length = page.len() + head.len() + body.len();
         page.reserve_exact(length.next_multiple_of(GROWTH_BYTES) - page.len());
@@ -82,14 +82,14 @@ impl Pages {
         slots: Range<u64>,
     ) -> impl Iterator<Item = (Piece, Values<'_>)> {
         let pages = self.pages.range(page_numbers(&slots));
-        pages.flat_map(|(&page, bytes)| pieces(page, bytes)).filter(move |(piece, _)| {
+        pages.flat_map(|(page, bytes)| pieces(page, bytes)).filter(move |(piece, _)| {
             piece.slots.start < slots.end && slots.start < piece.slots.end
         })
     }
 
     /// Visits every piece, and frees each page once it is through.
     pub(super) fn drain(self, mut visit: impl FnMut(Piece, Values<'_>)) {
-        for (page, bytes) in self.pages {
+        for (page, bytes) in self.pages.into_items() {
             pieces(page, &bytes).for_each(|(piece, values)| visit(piece, values));
         }
     }

@@ -55,11 +55,10 @@ fn assert_models(tally: &Tally, records: &[Record]) {
         model.iter().filter(|(_, votes)| holds(votes)).map(|(&slot, _)| slot).collect()
     };
     let covered: RangeSet<u64> = records.iter().map(|record| record.batch.slots.clone()).collect();
-    assert_eq!(tally.covered(), &covered, "seed 1");
-    let mut only_other = covered;
-    let by_main = records.iter().filter(|record| record.batch.route == Route::Main);
-    by_main.for_each(|record| only_other.remove(record.batch.slots.clone()));
-    assert_eq!(tally.only_by_other_route(), &only_other, "seed 1");
+    assert_eq!(tally.covered(), covered, "seed 1");
+    let main = records.iter().filter(|record| record.batch.route == Route::Main);
+    let main: RangeSet<u64> = main.map(|record| record.batch.slots.clone()).collect();
+    assert_eq!(tally.covered_by_main_route(), main, "seed 1");
     assert_eq!(tally.units(), model.len() as u64, "seed 1");
     assert_eq!(tally.sum(), model.values().map(|votes| u128::from(votes[0].value)).sum(), "seed 1");
     assert_eq!(tally.units_twice(), slots_where(|votes| votes.len() > 1).len() as u64, "seed 1");

@@ -6,6 +6,7 @@
 
 mod prefixes;
 mod row_sets;
+mod row_table;
 mod shuffle;
 #[cfg(test)]
 mod tests;

@@ -5,6 +5,7 @@
 //! another way, exactly ⌈N/2⌉ rows have their queen in an even column: the even rows inside the
 //! set and the odd rows outside it. Binomials therefore rank the sets without listing them.
 
+use super::row_table::{LOW_ROWS, RowTable};
 use crate::problem::low_bits;
 
 /// `BINOMIALS[n][k + 1]` is C(n, k), so that k = −1 reads as 0.
@@ -72,7 +73,13 @@ impl RowSets {
     }
 
     /// The set of this rank, unless a mirror image stands for it.
-    pub(super) fn unit(&self, mut rank: u64) -> Option<u64> {
+    pub(super) fn unit(&self, rank: u64) -> Option<u64> {
+        let set =
+            if self.size > LOW_ROWS { RowTable::of(self.size).set(rank) } else { self.set(rank) };
+        (self.weight(set) > 0).then_some(set)
+    }
+
+    fn set(&self, mut rank: u64) -> u64 {
         let mut in_even_columns = self.size.div_ceil(2);
         let mut set = 0;
         for row in (0..self.size).rev() {
@@ -82,11 +89,22 @@ impl RowSets {
             set |= u64::from(white) << row;
             in_even_columns -= usize::from(white == row.is_multiple_of(2));
         }
-        (self.weight(set) > 0).then_some(set)
+        set
     }
 }
 
 /// The ways to colour rows `0..=row` with `row` black and that many queens in even columns.
 fn sets_without(row: usize, in_even_columns: usize) -> u64 {
     BINOMIALS[row][in_even_columns + 1 - row % 2].into()
+}
+
+#[test]
+fn the_table_agrees_with_the_binomials_at_every_size() {
+    for size in LOW_ROWS + 1..=32 {
+        let sets = RowSets::new(size);
+        let last = sets.ranks_below(u64::MAX) - 1;
+        for rank in (0..=last).step_by(last as usize / 20_000 + 1).chain([last]) {
+            assert_eq!(RowTable::of(size).set(rank), sets.set(rank), "N = {size}, rank {rank}");
+        }
+    }
 }

@@ -89,6 +89,14 @@ proptest! {
     }
 }
 
+#[test]
+fn every_unit_is_dealt_once_where_low_rows_are_looked_up() {
+    for size in [17, 18] {
+        let plan = Plan::split(empty(size)).unwrap();
+        assert!(sorted_ids(&plan) == ids_by_definition(&plan), "N = {size}");
+    }
+}
+
 /// Stored state and ledgers depend on these. A change needs a new plan version.
 #[test]
 fn fingerprints_and_the_order_of_slots_are_pinned() {

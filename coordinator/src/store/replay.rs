@@ -1,0 +1,87 @@
+//! Gives a store's entries to a scheduler: all of a sound one, or what is left of a damaged one.
+
+use std::sync::mpsc;
+use std::thread;
+
+use queens_ledger::Entry;
+use rusqlite::Connection;
+
+use super::{StoreError, envelope, is_vital};
+use crate::Scheduler;
+
+/// Entries with their numbers, on their way from the thread that reads to the one that restores.
+type Chunk = Vec<(u64, Entry)>;
+
+const CHUNK_ENTRIES: usize = 1 << 14;
+
+pub(super) fn replay(database: &Connection, scheduler: &mut Scheduler) -> Result<u64, StoreError> {
+    let (chunks, queue) = mpsc::sync_channel::<Chunk>(1);
+    let count = thread::scope(|scope| {
+        let restore_all = || queue.into_iter().try_for_each(|chunk| restore(scheduler, chunk));
+        let restorer =
+            thread::Builder::new().name("replay".into()).spawn_scoped(scope, restore_all)?;
+        let count = read_chunks(database, chunks);
+        restorer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(count)
+    })?;
+    let expected: u64 = database.query_row("SELECT entries FROM head", [], |row| row.get(0))?;
+    if count != expected {
+        return Err(StoreError::Damaged(format!("it has {count} of its {expected} entries")));
+    }
+    Ok(count)
+}
+
+/// Sends the voids and then every entry, and gives the number of those.
+fn read_chunks(database: &Connection, chunks: mpsc::SyncSender<Chunk>) -> Result<u64, StoreError> {
+    let (mut chunk, mut count) = (Chunk::new(), 0);
+    each_entry(database, "spares", |number, entry| {
+        chunk.extend(matches!(entry, Entry::Void(..)).then_some((number, entry)));
+        Ok(())
+    })?;
+    // If nobody receives, the restorer has an error to report.
+    let send = |chunk| drop(chunks.send(chunk));
+    each_entry(database, "entries", |number, entry| {
+        count += 1;
+        if number != count {
+            return Err(StoreError::Damaged(format!("entry {count} is missing")));
+        }
+        chunk.push((number, entry));
+        if chunk.len() == CHUNK_ENTRIES {
+            send(std::mem::replace(&mut chunk, Chunk::with_capacity(CHUNK_ENTRIES)));
+        }
+        Ok(())
+    })?;
+    send(chunk);
+    Ok(count)
+}
+
+fn restore(scheduler: &mut Scheduler, chunk: Chunk) -> Result<(), StoreError> {
+    chunk.iter().try_for_each(|(number, entry)| {
+        scheduler
+            .restore(entry)
+            .map_err(|error| StoreError::Damaged(format!("entry {number}: {error}")))
+    })
+}
+
+fn each_entry(
+    database: &Connection,
+    table: &str,
+    mut visit: impl FnMut(u64, Entry) -> Result<(), StoreError>,
+) -> Result<(), StoreError> {
+    let mut statement = database.prepare(&format!("SELECT number, entry FROM {table}"))?;
+    let mut rows = statement.query([])?;
+    while let Some(row) = rows.next()? {
+        let number = row.get(0)?;
+        let opened = row.get_ref(1)?.as_blob().ok().and_then(envelope::open);
+        let failed = || StoreError::Damaged(format!("entry {number} does not match its checksum"));
+        visit(number, opened.ok_or_else(failed)?.0)?;
+    }
+    Ok(())
+}
+
+/// Pages are in no certain order, so the jobs and voids go first. What then fits no job is lost.
+pub(super) fn salvage(image: &[u8], scheduler: &mut Scheduler) {
+    let vital = envelope::scan(image).filter(is_vital);
+    let results = envelope::scan(image)
+        .filter(|entry| matches!(entry, Entry::Computer(_) | Entry::Record(_)));
+    vital.chain(results).for_each(|entry| drop(scheduler.restore(&entry)));
+}
