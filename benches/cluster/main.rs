@@ -6,6 +6,7 @@
 mod efficiency;
 mod load;
 mod overhead;
+mod planning;
 mod process;
 mod storage;
 #[path = "../../tests/simulation/world/mod.rs"]
@@ -17,7 +18,7 @@ use std::process::ExitCode;
 /// Its name, and a function that says whether its targets are met.
 type Benchmark = (&'static str, fn() -> bool);
 
-const BENCHMARKS: [Benchmark; 8] = [
+const BENCHMARKS: [Benchmark; 10] = [
     ("load", load::run),
     ("restart-1", || storage::restart(1)),
     ("restart-64", || storage::restart(64)),
@@ -26,6 +27,8 @@ const BENCHMARKS: [Benchmark; 8] = [
     ("workers", overhead::of_workers),
     ("delay", overhead::of_delay),
     ("efficiency", efficiency::run),
+    ("estimates", planning::estimates),
+    ("shards", planning::shards),
 ];
 
 fn main() -> ExitCode {
