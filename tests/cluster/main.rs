@@ -7,6 +7,7 @@ mod crashes;
 mod disk;
 mod formats;
 mod ledgers;
+mod manual;
 mod network;
 mod puppet;
 #[path = "../support/mod.rs"]
