@@ -115,7 +115,8 @@ impl Ledgers {
             counted.filter_map(|reading| reading.header.shard).max_by_key(|it| it.count())?;
         let slots = self.ledger.tally.plan().slots();
         let holding = |slot| shard.index_holding(slot, slots);
-        let gaps = self.ledger.tally.gaps(0..slots);
+        let (covered, all) = (self.ledger.tally.covered(), 0..slots);
+        let gaps = covered.gaps(&all);
         Some((
             shard.count(),
             gaps.map(|gap| holding(gap.start)..holding(gap.end - 1) + 1).collect(),

@@ -150,7 +150,7 @@ fn recompute(ledger: &mut Ledger, seed: u64, args: &Args) -> anyhow::Result<(u64
 
 /// A ledger may hold a unit by the other route alone, as when its first computer was voided.
 fn note_repeated_routes(ledger: &Tally, recomputed: &Tally) {
-    let units = recomputed.covered().iter().flat_map(|slots| ledger.plan().units(slots.clone()));
+    let units = recomputed.covered().into_iter().flat_map(|slots| ledger.plan().units(slots));
     let repeated =
         units.filter(|unit| ledger.votes(unit.slot).iter().all(|vote| vote.route == Route::Other));
     if let count @ 1.. = repeated.count() {
@@ -163,7 +163,8 @@ fn note_repeated_routes(ledger: &Tally, recomputed: &Tally) {
 /// The picked slots that have a value, and at least one unit unless the share is none.
 fn sample(tally: &Tally, share: Share, seed: u64, within: Range<u64>) -> Vec<Range<u64>> {
     let clip = |slots: &Range<u64>| slots.start.max(within.start)..slots.end.min(within.end);
-    let covered = || tally.covered().iter().map(clip);
+    let covered = tally.covered();
+    let covered = || covered.iter().map(clip);
     let units = |slots| tally.plan().units(slots);
     let picked = covered().flat_map(|slots| share.pick(seed, slots));
     let mut picked: Vec<_> = picked.filter(|slots| units(slots.clone()).next().is_some()).collect();

@@ -25,6 +25,9 @@ use crate::runtime::{Interruptions, block_on};
 /// The job of a count that has its scheduler to itself.
 pub(crate) const ONLY_JOB: JobId = JobId(1);
 
+/// Up to this size a count takes less than the self-test does, or than starting more threads.
+const TINY: usize = 10;
+
 /// Fires once, for any number of listeners.
 type Stop = watch::Receiver<bool>;
 
@@ -121,7 +124,7 @@ async fn count(
     let mut cause = "Stopped";
     if job.state == JobState::Running {
         let (dismissal, stop) = watch::channel(false);
-        let mut crew = std::pin::pin!(work(hub, manner, stop));
+        let mut crew = std::pin::pin!(work(hub, manner, job.n, stop));
         let followed = tokio::select! {
             followed = client.follow(&mut job, |job| warning.due(job)) => followed,
             interruption = interruptions.next() => {
@@ -142,16 +145,18 @@ async fn count(
 }
 
 /// Computes until `stop`, and then delivers the finished units.
-async fn work(hub: &Hub, manner: Manner, stop: Stop) -> anyhow::Result<()> {
+async fn work(hub: &Hub, manner: Manner, size: usize, stop: Stop) -> anyhow::Result<()> {
     let Manner { compute, workers, .. } = manner;
     if let Some(workers) = workers {
         return children::run(hub, workers, compute, stop).await;
     }
-    let (threads, kernel) = (compute.threads(), compute.kernel);
+    let kernel = compute.kernel;
+    let threads = if size <= TINY { 1 } else { compute.threads() };
+    let pool = if size <= TINY { Pool::start_untested } else { Pool::start }(kernel, threads)?;
     let settings =
         Settings { computer: Computer::here("local", BUILD, kernel), threads, idle_exit: None };
     let dial = || async { Ok(hub.connect(Role::Worker).await) };
-    match queens_worker::run(settings, Pool::start(kernel, threads)?, dial, stopped(stop)).await {
+    match queens_worker::run(settings, pool, dial, stopped(stop)).await {
         Ending::Failed(why) => bail!(why),
         Ending::Stopped | Ending::Idle => Ok(()),
     }

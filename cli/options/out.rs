@@ -42,8 +42,8 @@ fn loses_nothing(ledger: &Ledger, path: &Path) -> bool {
     if ledger.tally.total().is_some() {
         return true;
     }
-    let mut old = None;
-    let is_kept = |slots: &std::ops::Range<u64>| ledger.tally.gaps(slots.clone()).next().is_none();
+    let (mut old, covered) = (None, ledger.tally.covered());
+    let is_kept = |slots: &std::ops::Range<u64>| covered.gaps(slots).next().is_none();
     Ledger::read_into(&mut old, path).is_ok()
         && old.is_none_or(|old| old.tally.covered().iter().all(is_kept))
 }

@@ -39,6 +39,11 @@ impl Pool {
     /// Checks the kernel against known counts, and starts the threads.
     pub fn start(kernel: Kernel, threads: usize) -> Result<Self, PoolError> {
         Counter::new(kernel)?.self_test()?;
+        Self::start_untested(kernel, threads)
+    }
+
+    /// For a count that is smaller than the self-test.
+    pub fn start_untested(kernel: Kernel, threads: usize) -> Result<Self, PoolError> {
         let (tasks, queue) = mpsc::channel::<(Task, Arc<AtomicBool>)>();
         let (results, outcomes) = unbounded_channel();
         let queue = Arc::new(Mutex::new(queue));
