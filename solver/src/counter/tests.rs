@@ -153,13 +153,14 @@ fn more_boards_than_a_tag_can_number_keep_their_own_values() {
 /// github.com/SergeyChere/colorsplit-nqueens.
 #[test]
 fn large_boards_give_the_published_partial_sums() {
-    let sums: [(usize, Range<u64>, u64); 6] = [
+    let sums: [(usize, Range<u64>, u64); 7] = [
         (25, 33_374_208..33_382_400, 1720),
         (25, 33_439_744..33_447_936, 384),
         (26, 33_488_896..33_505_280, 201_488),
         (26, 33_521_664..33_538_048, 19_384),
         (27, 133_824_512..133_857_280, 460_728),
         (27, 133_955_584..133_988_352, 134_992),
+        (28, 132_251_648..132_317_184, 236_145_489_514),
     ];
     let mut counter = Counter::new(Kernel::best()).unwrap();
     for (size, ids, expected) in sums {
@@ -167,7 +168,7 @@ fn large_boards_give_the_published_partial_sums() {
     }
 }
 
-/// No published range of these boards is quick, so the values are from a separate C program that
+/// Hardly a published range of these boards is quick, so the values are from a separate C program that
 /// visits every placement. It reproduces the published ranges of N = 25 to 28.
 #[test]
 fn the_largest_boards_give_the_values_of_another_program() {
