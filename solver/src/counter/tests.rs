@@ -168,8 +168,8 @@ fn large_boards_give_the_published_partial_sums() {
     }
 }
 
-/// Hardly a published range of these boards is quick, so the values are from a separate C program that
-/// visits every placement. It reproduces the published ranges of N = 25 to 28.
+/// The published ranges stop at N = 28 and are slow there, so these values are from a separate C
+/// program that visits every placement. It reproduces the published ranges of N = 25 to 28.
 #[test]
 fn the_largest_boards_give_the_values_of_another_program() {
     let mut counter = Counter::new(Kernel::best()).unwrap();
