@@ -1,5 +1,6 @@
 //! The last step of every count: compare the total with the published one, and print it.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use anyhow::ensure;
@@ -32,6 +33,11 @@ pub(crate) struct Total {
     pub(crate) details: Value,
 }
 
+/// A range of ids, as the `part` of a total.
+pub(crate) fn name_units(ids: Range<u64>) -> String {
+    format!("the units {:#x}..{:#x}", ids.start, ids.end)
+}
+
 impl Total {
     /// The total of a job, if it is finished.
     pub(crate) fn of_job(job: &JobStatus) -> anyhow::Result<Option<Self>> {
@@ -60,8 +66,7 @@ impl TotalArgs {
     pub(crate) fn print(self, total: Total, timeout: Option<Duration>) -> anyhow::Result<Exit> {
         let Total { plan, mut value, part, mut details } = total;
         self.check(&plan, part.is_some())?;
-        let part =
-            part.or(plan.ids().map(|ids| format!("the units {:#x}..{:#x}", ids.start, ids.end)));
+        let part = part.or(plan.ids().map(name_units));
         details["partial"] = part.is_some().into();
         let size = plan.problem().size();
         let mut exit = Exit::Done;

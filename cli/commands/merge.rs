@@ -8,7 +8,7 @@ use anyhow::ensure;
 use crate::exit::{Exit, note};
 use crate::ledgers::Ledgers;
 use crate::options::{OverwriteArgs, parse_ids};
-use crate::total::{Total, TotalArgs};
+use crate::total::{Total, TotalArgs, name_units};
 
 /// Add ledgers up, and print their total
 #[derive(clap::Args)]
@@ -53,6 +53,6 @@ fn merge(args: Args) -> anyhow::Result<Exit> {
         note!("{}", ledgers.gaps());
         return args.total.print_without_count(details, Exit::Incomplete);
     };
-    let part = args.units.map(|ids| format!("the units {:#x}..{:#x}", ids.start, ids.end));
+    let part = args.units.map(name_units);
     args.total.print(Total { plan: tally.plan().clone(), value, part, details }, None)
 }

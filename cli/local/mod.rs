@@ -151,8 +151,12 @@ async fn work(hub: &Hub, manner: Manner, size: usize, stop: Stop) -> anyhow::Res
         return children::run(hub, workers, compute, stop).await;
     }
     let kernel = compute.kernel;
-    let threads = if size <= TINY { 1 } else { compute.threads() };
-    let pool = if size <= TINY { Pool::start_untested } else { Pool::start }(kernel, threads)?;
+    let (threads, pool) = if size <= TINY {
+        (1, Pool::start_untested(kernel, 1)?)
+    } else {
+        let threads = compute.threads();
+        (threads, Pool::start(kernel, threads)?)
+    };
     let settings =
         Settings { computer: Computer::here("local", BUILD, kernel), threads, idle_exit: None };
     let dial = || async { Ok(hub.connect(Role::Worker).await) };
