@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use anyhow::Context;
 use queens_ledger::Estimate;
-use queens_worker::{Forecast, allowed_cores};
+use queens_worker::allowed_cores;
 use serde_json::json;
 
 use crate::exit::{Exit, print};
-use crate::forecast::forecast;
+use crate::forecast::{Forecast, forecast};
 use crate::human::{counted, duration, figure};
 use crate::options::{ComputeArgs, PlanArgs, count_between, parse_duration};
 

@@ -19,13 +19,13 @@ const FEWEST_DRAWS: u64 = 256;
 
 /// What a survey found.
 #[derive(Clone, Copy, Debug)]
-pub struct Forecast {
+pub(crate) struct Forecast {
     /// The plan's total.
-    pub total: Estimate,
+    pub(crate) total: Estimate,
     /// Its CPU time, in seconds.
-    pub core_seconds: Estimate,
+    pub(crate) core_seconds: Estimate,
     /// How many draws that rests on.
-    pub draws: u64,
+    pub(crate) draws: u64,
 }
 
 /// One draw's share of the total and of the CPU seconds, scaled up to its whole slots.
@@ -55,7 +55,7 @@ impl Sums {
 
 /// A sampling of one plan, which several threads may advance.
 #[derive(Debug)]
-pub struct Survey<'a> {
+pub(super) struct Survey<'a> {
     plan: &'a Plan,
     seed: u64,
     slots_per_draw: u64,
@@ -66,7 +66,7 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     /// Measures a few units, so that a draw takes about `draw_time`.
-    pub fn new(
+    pub(super) fn new(
         plan: &'a Plan,
         seed: u64,
         draw_time: Duration,
@@ -121,7 +121,7 @@ impl<'a> Survey<'a> {
     }
 
     /// Draws until `stop`, until there are `most_draws`, or until whole units have covered the plan.
-    pub fn advance(
+    pub(super) fn advance(
         &self,
         counter: &mut Counter,
         most_draws: u64,
@@ -175,7 +175,7 @@ impl<'a> Survey<'a> {
     }
 
     /// What the draws so far say. One draw says nothing of the spread, unless it is all there is.
-    pub fn forecast(&self) -> Option<Forecast> {
+    pub(super) fn forecast(&self) -> Option<Forecast> {
         let Sums { draws, plain, squares } =
             *self.sums.lock().unwrap_or_else(|poison| poison.into_inner());
         let population = self.population();

@@ -1,11 +1,14 @@
 //! Runs a survey of a plan on several threads, for a set time.
 
+mod survey;
+
 use std::sync::atomic::AtomicBool;
 use std::thread;
 use std::time::Duration;
 
 use queens_solver::{CountError, Counter, Plan};
-use queens_worker::{Forecast, Survey};
+pub(crate) use survey::Forecast;
+use survey::Survey;
 
 use crate::deadline::within;
 use crate::options::ComputeArgs;
