@@ -5,12 +5,12 @@ mod pages;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::time::Duration;
 
 pub use estimate::Estimate;
-use pages::{Pages, Piece};
+use pages::{Fragment, Pages};
 use queens_solver::{Plan, Route, Unit};
 use rangemap::RangeSet;
 
@@ -23,11 +23,11 @@ const FEWEST_FOR_ESTIMATE: u64 = 30;
 /// What one computer found for one unit by one route.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Vote {
-    /// Who.
+    /// The computer that gave the value.
     pub computer: ComputerId,
-    /// How.
+    /// The route by which it computed the unit.
     pub route: Route,
-    /// What.
+    /// The value that it found.
     pub value: u64,
 }
 
@@ -121,26 +121,32 @@ impl Tally {
         let (mut added, mut first) = (Added::Nothing, 0);
         for slots in Pages::cut(slots) {
             let end = units.partition_point(|unit| unit.slot < slots.end);
-            let piece =
-                Piece { slots, route, computer, cpu_micros: cpu_until(end) - cpu_until(first) };
-            added =
-                added.max(self.add_piece(&piece, &units[first..end], &record.values[first..end]));
+            let fragment =
+                Fragment { slots, route, computer, cpu_micros: cpu_until(end) - cpu_until(first) };
+            added = added.max(self.add_fragment(
+                &fragment,
+                &units[first..end],
+                &record.values[first..end],
+            ));
             first = end;
         }
         added
     }
 
-    fn add_piece(&mut self, piece: &Piece, units: &[Unit], values: &[u64]) -> Added {
-        let new_slots = self.covered.insert(piece.slots.clone());
-        let all_new = new_slots == piece.slots.end - piece.slots.start;
-        let earlier = if all_new { Vec::new() } else { self.votes_in(piece.slots.clone()) };
+    fn add_fragment(&mut self, fragment: &Fragment, units: &[Unit], values: &[u64]) -> Added {
+        let new_slots = self.covered.insert(fragment.slots.clone());
+        let all_new = new_slots == fragment.slots.end - fragment.slots.start;
+        let earlier = if all_new { Vec::new() } else { self.votes_in(fragment.slots.clone()) };
         let mut added = if new_slots > 0 { Added::Coverage } else { Added::Nothing };
-        if piece.route == Route::Main {
-            self.by_main_route.insert(piece.slots.clone());
+        if fragment.route == Route::Main {
+            self.by_main_route.insert(fragment.slots.clone());
         }
         for (unit, &value) in units.iter().zip(values) {
-            let vote =
-                Vote { computer: self.computers[piece.computer].0, route: piece.route, value };
+            let vote = Vote {
+                computer: self.computers[fragment.computer].0,
+                route: fragment.route,
+                value,
+            };
             let from = earlier.partition_point(|(slot, _)| *slot < unit.slot);
             let to = earlier.partition_point(|(slot, _)| *slot <= unit.slot);
             if self.count_vote(unit.slot, vote, &earlier[from..to]) {
@@ -148,25 +154,31 @@ impl Tally {
             }
         }
         // Empty slots must keep this record too, in case their first computer is voided.
-        if added == Added::Nothing && !self.has_covered(piece) {
+        if added == Added::Nothing && !self.has_covered(fragment) {
             added = Added::Votes;
         }
         if added != Added::Nothing {
-            self.pages.push(piece, values);
-            let effort =
-                Effort { units: units.len() as u64, cpu: Duration::from_micros(piece.cpu_micros) };
-            self.computers[piece.computer].1 += effort;
+            self.pages.push(fragment, values);
+            let effort = Effort {
+                units: units.len() as u64,
+                cpu: Duration::from_micros(fragment.cpu_micros),
+            };
+            self.computers[fragment.computer].1 += effort;
             self.effort += effort;
         }
         added
     }
 
-    /// Whether the piece's computer had covered its slots by its route before.
-    fn has_covered(&self, piece: &Piece) -> bool {
-        let earlier = self.pages.overlapping(piece.slots.clone()).map(|(other, _)| other);
-        let own =
-            earlier.filter(|other| (other.computer, other.route) == (piece.computer, piece.route));
-        own.map(|other| other.slots).collect::<RangeSet<u64>>().gaps(&piece.slots).next().is_none()
+    /// Whether the fragment's computer had covered its slots by its route before.
+    fn has_covered(&self, fragment: &Fragment) -> bool {
+        let earlier = self.pages.overlapping(fragment.slots.clone()).map(|(other, _)| other);
+        let own = earlier
+            .filter(|other| (other.computer, other.route) == (fragment.computer, fragment.route));
+        own.map(|other| other.slots)
+            .collect::<RangeSet<u64>>()
+            .gaps(&fragment.slots)
+            .next()
+            .is_none()
     }
 
     /// Whether the vote is new.
@@ -192,9 +204,9 @@ impl Tally {
     /// Each vote on these slots, by slot and then as they came.
     fn votes_in(&self, slots: Range<u64>) -> Vec<(u64, Vote)> {
         let mut votes = Vec::new();
-        for (piece, values) in self.pages.overlapping(slots.clone()) {
-            let (computer, route) = (self.computers[piece.computer].0, piece.route);
-            let units = self.plan.units(piece.slots.start..piece.slots.end.min(slots.end));
+        for (fragment, values) in self.pages.overlapping(slots.clone()) {
+            let (computer, route) = (self.computers[fragment.computer].0, fragment.route);
+            let units = self.plan.units(fragment.slots.start..fragment.slots.end.min(slots.end));
             let wanted = units.zip(values).filter(|(unit, _)| unit.slot >= slots.start);
             votes.extend(wanted.map(|(unit, value)| (unit.slot, Vote { computer, route, value })));
         }
@@ -203,18 +215,19 @@ impl Tally {
     }
 
     /// Forgets what these computers said, as if their records had never come. False if they had
-    /// said nothing.
+    /// said nothing. It folds all other records anew, which takes seconds for millions of units.
     pub fn void(&mut self, voided: &[ComputerId]) -> bool {
         if voided.iter().all(|computer| !self.computer_index.contains_key(computer)) {
             return false;
         }
         let Self { plan, pages, computers, .. } =
             std::mem::replace(self, Self::new(self.plan.clone()));
+        let voided: HashSet<&ComputerId> = voided.iter().collect();
         let kept: Vec<bool> = computers.iter().map(|(id, _)| !voided.contains(id)).collect();
-        pages.drain(|piece, values| {
-            if kept[piece.computer] {
-                let units: Vec<Unit> = plan.units(piece.slots.clone()).collect();
-                self.add_units(&record_of(&plan, &computers, piece, values), &units);
+        pages.drain(|fragment, values| {
+            if kept[fragment.computer] {
+                let units: Vec<Unit> = plan.units(fragment.slots.clone()).collect();
+                self.add_units(&record_of(&plan, &computers, fragment, values), &units);
             }
         });
         true
@@ -301,14 +314,15 @@ impl Tally {
 
     /// The parts of `slots` that have a record by the main route only, each with its computer.
     pub fn unchecked(&self, slots: Range<u64>) -> Vec<(Range<u64>, ComputerId)> {
-        let pieces = self.pages.overlapping(slots.clone()).map(|(piece, _)| piece);
-        let (other, main): (Vec<_>, Vec<_>) = pieces.partition(|piece| piece.route == Route::Other);
-        let mut settled: RangeSet<u64> = other.into_iter().map(|piece| piece.slots).collect();
+        let fragments = self.pages.overlapping(slots.clone()).map(|(fragment, _)| fragment);
+        let (other, main): (Vec<_>, Vec<_>) =
+            fragments.partition(|fragment| fragment.route == Route::Other);
+        let mut settled: RangeSet<u64> = other.into_iter().map(|fragment| fragment.slots).collect();
         let mut unchecked = Vec::new();
-        for piece in main {
-            let part = piece.slots.start.max(slots.start)..piece.slots.end.min(slots.end);
+        for fragment in main {
+            let part = fragment.slots.start.max(slots.start)..fragment.slots.end.min(slots.end);
             unchecked
-                .extend(settled.gaps(&part).map(|gap| (gap, self.computers[piece.computer].0)));
+                .extend(settled.gaps(&part).map(|gap| (gap, self.computers[fragment.computer].0)));
             settled.insert(part);
         }
         unchecked
@@ -317,6 +331,11 @@ impl Tally {
     /// All that was computed.
     pub fn effort(&self) -> Effort {
         self.effort
+    }
+
+    /// Each computer that gave a record, and how much it gave.
+    pub fn efforts(&self) -> impl Iterator<Item = (ComputerId, Effort)> {
+        self.computers.iter().copied()
     }
 
     /// What one computer gave.
@@ -347,18 +366,18 @@ impl Tally {
     }
 
     fn records_in(&self, slots: Range<u64>) -> impl Iterator<Item = Record> {
-        let pieces = self.pages.overlapping(slots);
-        pieces.map(|(piece, values)| record_of(&self.plan, &self.computers, piece, values))
+        let fragments = self.pages.overlapping(slots);
+        fragments.map(|(fragment, values)| record_of(&self.plan, &self.computers, fragment, values))
     }
 }
 
 fn record_of(
     plan: &Plan,
     computers: &[(ComputerId, Effort)],
-    piece: Piece,
+    fragment: Fragment,
     values: impl Iterator<Item = u64>,
 ) -> Record {
-    let batch = Batch { plan: plan.fingerprint(), slots: piece.slots, route: piece.route };
-    let (cpu_micros, computer) = (piece.cpu_micros, computers[piece.computer].0);
+    let batch = Batch { plan: plan.fingerprint(), slots: fragment.slots, route: fragment.route };
+    let (cpu_micros, computer) = (fragment.cpu_micros, computers[fragment.computer].0);
     Record { batch, values: values.collect(), cpu_micros, computer }
 }

@@ -16,7 +16,7 @@ const GROWTH_BYTES: usize = 128;
 
 /// The part of a record that lies in one page.
 #[derive(Clone, Debug)]
-pub(super) struct Piece {
+pub(super) struct Fragment {
     pub(super) slots: Range<u64>,
     pub(super) route: Route,
     /// An index into the tally's computers.
@@ -24,7 +24,7 @@ pub(super) struct Piece {
     pub(super) cpu_micros: u64,
 }
 
-/// A piece's values.
+/// A fragment's values.
 #[derive(Clone)]
 pub(super) struct Values<'a>(&'a [u8]);
 
@@ -55,20 +55,20 @@ impl Pages {
         slot - slot % PAGE_SLOTS
     }
 
-    pub(super) fn push(&mut self, piece: &Piece, values: &[u64]) {
+    pub(super) fn push(&mut self, fragment: &Fragment, values: &[u64]) {
         let [head, body] = &mut self.scratch;
         head.clear();
         body.clear();
         values.iter().for_each(|&value| varint::put(body, value));
         let fields = [
-            piece.slots.start % PAGE_SLOTS,
-            span_and_route(&piece.slots, piece.route),
-            piece.computer as u64,
-            piece.cpu_micros,
+            fragment.slots.start % PAGE_SLOTS,
+            span_and_route(&fragment.slots, fragment.route),
+            fragment.computer as u64,
+            fragment.cpu_micros,
             body.len() as u64,
         ];
         fields.into_iter().for_each(|field| varint::put(head, field));
-        let page = self.pages.get_mut(piece.slots.start / PAGE_SLOTS);
+        let page = self.pages.get_mut(fragment.slots.start / PAGE_SLOTS);
         // Doubling would leave a third of all memory unused.
         let length = page.len() + head.len() + body.len();
         page.reserve_exact(length.next_multiple_of(GROWTH_BYTES) - page.len());
@@ -76,21 +76,21 @@ impl Pages {
         page.extend_from_slice(body);
     }
 
-    /// The pieces that overlap `slots`: by page, and within a page as they came.
+    /// The fragments that overlap `slots`: by page, and within a page as they came.
     pub(super) fn overlapping(
         &self,
         slots: Range<u64>,
-    ) -> impl Iterator<Item = (Piece, Values<'_>)> {
+    ) -> impl Iterator<Item = (Fragment, Values<'_>)> {
         let pages = self.pages.range(page_numbers(&slots));
-        pages.flat_map(|(page, bytes)| pieces(page, bytes)).filter(move |(piece, _)| {
-            piece.slots.start < slots.end && slots.start < piece.slots.end
+        pages.flat_map(|(page, bytes)| fragments(page, bytes)).filter(move |(fragment, _)| {
+            fragment.slots.start < slots.end && slots.start < fragment.slots.end
         })
     }
 
-    /// Visits every piece, and frees each page once it is through.
-    pub(super) fn drain(self, mut visit: impl FnMut(Piece, Values<'_>)) {
+    /// Visits every fragment, and frees each page once it is through.
+    pub(super) fn drain(self, mut visit: impl FnMut(Fragment, Values<'_>)) {
         for (page, bytes) in self.pages.into_items() {
-            pieces(page, &bytes).for_each(|(piece, values)| visit(piece, values));
+            fragments(page, &bytes).for_each(|(fragment, values)| visit(fragment, values));
         }
     }
 }
@@ -100,12 +100,12 @@ fn page_numbers(slots: &Range<u64>) -> Range<u64> {
     first..slots.end.div_ceil(PAGE_SLOTS).max(first)
 }
 
-fn pieces(page: u64, mut bytes: &[u8]) -> impl Iterator<Item = (Piece, Values<'_>)> {
+fn fragments(page: u64, mut bytes: &[u8]) -> impl Iterator<Item = (Fragment, Values<'_>)> {
     std::iter::from_fn(move || {
         let mut field = || varint::take(&mut bytes);
         let (slots, route) = slots_and_route(page * PAGE_SLOTS + field()?, field()?)?;
-        let piece = Piece { slots, route, computer: field()? as usize, cpu_micros: field()? };
+        let fragment = Fragment { slots, route, computer: field()? as usize, cpu_micros: field()? };
         let length = field()? as usize;
-        Some((piece, Values(bytes.split_off(..length)?)))
+        Some((fragment, Values(bytes.split_off(..length)?)))
     })
 }
