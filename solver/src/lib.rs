@@ -6,30 +6,13 @@
 mod bits;
 mod board;
 mod count;
-mod counter;
-mod engine;
-mod fewest;
-mod find;
-mod kernel;
-pub mod notation;
-#[cfg(test)]
-mod oracle;
-mod plan;
-mod prefix;
-mod problem;
-mod rooks;
-mod solutions;
-mod split;
-mod symmetric;
-mod tree;
+mod solve;
 
-pub use board::{Board, BoardError, Conflict, Direction, Line, Piece, Square};
-pub use counter::{CountError, Counter, Route, Sample, SelfTestFailed, UnknownRoute};
-pub use find::Found;
-pub use kernel::{Kernel, UnknownKernel, UnsupportedKernel};
-pub use plan::{Fingerprint, Method, Plan, PlanError, Unit};
-pub use problem::{Problem, TooWide};
-pub use rooks::unique_rooks;
-pub use solutions::Solutions;
-pub use symmetric::Symmetric;
-pub use tree::{Step, Trace, Tree};
+pub use board::{
+    Board, BoardError, Conflict, Direction, Line, Piece, Problem, Square, TooWide, notation,
+};
+pub use count::{
+    CountError, Counter, Fingerprint, Kernel, Method, Plan, PlanError, Route, Sample,
+    SelfTestFailed, Unit, UnknownKernel, UnknownRoute, UnsupportedKernel,
+};
+pub use solve::{Found, Solutions, Step, Symmetric, Trace, Tree, unique_rooks};

@@ -129,7 +129,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::oracle::{pieces, seeded};
+    use crate::board::oracle::{pieces, seeded};
 
     proptest! {
         #![proptest_config(seeded())]

@@ -3,6 +3,10 @@
 mod conflict;
 mod error;
 mod line;
+pub mod notation;
+#[cfg(test)]
+pub(crate) mod oracle;
+mod problem;
 mod square;
 mod square_set;
 
@@ -12,11 +16,10 @@ pub use conflict::Conflict;
 pub use error::BoardError;
 pub(crate) use error::check_size;
 pub use line::{Direction, Line, Piece};
+pub use problem::{Problem, TooWide};
 pub use square::Square;
 pub(crate) use square::{FileName, file_and_rank};
 use square_set::SquareSet;
-
-use crate::problem::{Problem, TooWide};
 
 /// A square board, with pieces and blocked squares.
 ///

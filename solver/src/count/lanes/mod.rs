@@ -1,0 +1,125 @@
+//! The vector back ends.
+//!
+//! `fearless_simd` supplies the operations, and a token whose existence proves that the CPU has
+//! them, so none of this is `unsafe`. Vector code is fast only when it is inlined into a call of
+//! [`Simd::vectorize`]: hence the `#[inline(always)]` on everything that such a call reaches.
+
+mod kernel;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Fallback, SimdIntElement};
+pub(crate) use kernel::WithLanes;
+pub use kernel::{Kernel, UnknownKernel, UnsupportedKernel};
+
+/// A back end. They differ only in their quickest ways to move lanes to and from memory.
+pub(crate) trait Lanes: Simd {
+    /// Whether a copy of the search for each number of rows is worth the time to compile it.
+    const UNROLLED: bool = true;
+
+    /// Writes the lanes that `keep` selects to the start of `to`, which needs room for all lanes.
+    /// The rest of that room may be overwritten.
+    #[inline(always)]
+    fn pack<V: SimdInt<Self>>(self, vector: V, keep: V::Mask, to: &mut [V::Element]) {
+        vector.compress(keep).store_slice(&mut to[..V::LEN]);
+    }
+
+    /// Vector number `at` of the words that blocks 0, 1, 2, ... make end to end.
+    #[inline(always)]
+    fn load_blocks<'a>(self, at: usize, block: impl Fn(usize) -> &'a [u16; 16]) -> Self::u16s {
+        let word = at * Self::u16s::LEN;
+        load(self, &block(word / 16)[word % 16..])
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Lanes for fearless_simd::Avx512 {
+    #[inline(always)]
+    fn pack<V: SimdInt<Self>>(self, vector: V, keep: V::Mask, to: &mut [V::Element]) {
+        // On AMD the zeroing form waits for its output register, and takes twice as long.
+        vector.compress_merge(keep, vector).store_slice(&mut to[..V::LEN]);
+    }
+
+    #[inline(always)]
+    fn load_blocks<'a>(self, at: usize, block: impl Fn(usize) -> &'a [u16; 16]) -> Self::u16s {
+        let low = fearless_simd::u16x16::load_array_ref(self, block(2 * at));
+        low.combine(fearless_simd::u16x16::load_array_ref(self, block(2 * at + 1)))
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Lanes for fearless_simd::Avx2 {
+    #[inline(always)]
+    fn pack<V: SimdInt<Self>>(self, vector: V, keep: V::Mask, to: &mut [V::Element]) {
+        let to = &mut to[..V::LEN];
+        if V::LEN != 16 {
+            return vector.compress(keep).store_slice(to);
+        }
+        // No shuffle of 16-bit lanes crosses the halves, so two stores join them.
+        let mut flags = [Default::default(); 16];
+        keep.store_slice(&mut flags);
+        let mut at = 0;
+        for half in [0..8, 8..16] {
+            let keep = <V::Block as SimdBase<Self>>::Mask::from_slice(self, &flags[half.clone()]);
+            let block = V::Block::from_slice(self, &vector.as_slice()[half]);
+            block.compress(keep).store_slice(&mut to[at..at + 8]);
+            at = (keep.to_bitmask() as u8).count_ones() as usize;
+        }
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+impl Lanes for fearless_simd::Neon {}
+
+impl Lanes for Fallback {
+    const UNROLLED: bool = false;
+
+    #[inline(always)]
+    fn pack<V: SimdInt<Self>>(self, vector: V, keep: V::Mask, to: &mut [V::Element]) {
+        let (to, keep) = (&mut to[..V::LEN], keep.to_bitmask());
+        let mut at = 0;
+        for lane in 0..V::LEN {
+            to[at] = vector[lane];
+            at += (keep >> lane & 1) as usize;
+        }
+    }
+}
+
+/// What one lane holds: the open squares of a row.
+pub(crate) trait Word: SimdIntElement + Into<u64> + Send {
+    /// The widest vector of these that a back end has.
+    type Vector<L: Lanes>: SimdInt<L, Element = Self>;
+
+    /// The low bits of `bits`.
+    fn truncate(bits: u64) -> Self;
+}
+
+macro_rules! words {
+    ($($word:ty: $vector:ident),*) => {$(
+        impl Word for $word {
+            type Vector<L: Lanes> = L::$vector;
+
+            #[inline(always)]
+            fn truncate(bits: u64) -> Self {
+                bits as Self
+            }
+        }
+    )*};
+}
+
+words!(u16: u16s, u32: u32s, u64: u64s);
+
+/// The vector at the start of `from`.
+#[inline(always)]
+pub(crate) fn load<L: Lanes, W: Word>(lanes: L, from: &[W]) -> W::Vector<L> {
+    SimdBase::from_slice(lanes, &from[..W::Vector::<L>::LEN])
+}
+
+#[inline(always)]
+pub(crate) fn nonzero<L: Lanes, V: SimdInt<L>>(lanes: L, vector: V) -> V::Mask {
+    !vector.simd_eq(V::splat(lanes, Default::default()))
+}
+
+#[inline(always)]
+pub(crate) fn count_true<L: Lanes>(mask: impl SimdMask<L>) -> usize {
+    mask.to_bitmask().count_ones() as usize
+}
