@@ -15,7 +15,7 @@ use tokio_rustls::rustls::version::TLS13;
 use tokio_rustls::rustls::{self, ClientConfig};
 
 use crate::Address;
-use crate::keys::{Der, Identity, provider};
+use crate::keys::{Der, FixedDate, Identity, provider};
 
 pub(crate) const FORMAT: u32 = 1;
 const MAX_FILE_BYTES: u64 = 1 << 16;
@@ -115,7 +115,7 @@ impl Access {
 
     pub(crate) fn connector(&self) -> Result<TlsConnector, rustls::Error> {
         let (chain, key) = self.identity.for_rustls();
-        let config = ClientConfig::builder_with_provider(provider())
+        let config = ClientConfig::builder_with_details(provider(), Arc::new(FixedDate))
             .with_protocol_versions(&[&TLS13])?
             .with_root_certificates(self.authority.as_root()?)
             .with_client_auth_cert(chain, key)?;

@@ -4,6 +4,8 @@ use std::fmt;
 use std::net::SocketAddr;
 use std::str::FromStr;
 
+use queens_ledger::host_name;
+
 /// A host's name or address, and a port. The name is resolved at each connection.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Address(String);
@@ -12,6 +14,12 @@ impl Address {
     /// The text, as a resolver takes it.
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    /// The port, if the host's name is that of the host on which this runs.
+    pub(crate) fn port_on_this_host(&self) -> Option<u16> {
+        let (host, port) = self.0.rsplit_once(':')?;
+        port.parse().ok().filter(|_| host.eq_ignore_ascii_case(&host_name()))
     }
 
     /// The same, with `port` in place of a port 0.

@@ -1,7 +1,7 @@
 //! Reaches a coordinator through an access file.
 
 use std::io::{self, ErrorKind};
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -123,8 +123,7 @@ impl Dialer {
 }
 
 async fn connect(access: &Access, patience: Duration) -> Result<Connection, DialError> {
-    let attempt = async { connect_any(access, lookup_host(access.address.as_str()).await?).await };
-    let outcome = timeout(patience, attempt).await;
+    let outcome = timeout(patience, connect_to_host(access)).await;
     let address = access.address.clone();
     outcome.unwrap_or(Err(io::Error::from(ErrorKind::TimedOut).into())).map_err(|cause| match cause
     {
@@ -132,6 +131,18 @@ async fn connect(access: &Access, patience: Duration) -> Result<Connection, Dial
         _ if is_refusal(&cause) => DialError::OtherCluster(address),
         _ => DialError::Unreachable { address, cause },
     })
+}
+
+/// A host's own name may not resolve there, or only to an old address, so loopback comes first.
+/// The certificates show whether what answers on it is the coordinator that was meant.
+async fn connect_to_host(access: &Access) -> Result<Connection, WireError> {
+    if let Some(port) = access.address.port_on_this_host() {
+        let loopback = [(Ipv4Addr::LOCALHOST, port).into(), (Ipv6Addr::LOCALHOST, port).into()];
+        if let Ok(connection) = connect_any(access, loopback.into_iter()).await {
+            return Ok(connection);
+        }
+    }
+    connect_any(access, lookup_host(access.address.as_str()).await?).await
 }
 
 /// Races the addresses, so that one that is dead or silent does not hide the others.

@@ -1,10 +1,11 @@
 //! A cluster's certificates, which its coordinator makes on its first start.
 //!
 //! An authority signs three identities and its own key is then thrown away, so nothing more can
-//! ever be signed. No certificate expires, so no clock matters.
+//! ever be signed. The certificates' dates are ignored, so no clock matters.
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rcgen::{
@@ -15,8 +16,9 @@ use serde::{Deserialize, Serialize};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::crypto::{CryptoProvider, ring};
-use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer, UnixTime};
 use tokio_rustls::rustls::server::WebPkiClientVerifier;
+use tokio_rustls::rustls::time_provider::TimeProvider;
 use tokio_rustls::rustls::version::TLS13;
 use tokio_rustls::rustls::{self, RootCertStore, ServerConfig};
 
@@ -32,6 +34,18 @@ pub(crate) const TLS_NAME: &str = "coordinator.queens.invalid";
 )]
 pub(crate) fn provider() -> Arc<CryptoProvider> {
     Arc::new(ring::default_provider())
+}
+
+/// The date that TLS is told, since a node's own clock may read anything. The certificates are
+/// valid from 1975 to 4096.
+#[derive(Debug)]
+pub(crate) struct FixedDate;
+
+impl TimeProvider for FixedDate {
+    fn current_time(&self) -> Option<UnixTime> {
+        const START_OF_2000: Duration = Duration::from_secs(946_684_800);
+        Some(UnixTime::since_unix_epoch(START_OF_2000))
+    }
 }
 
 /// A certificate or a key. Files hold it in base64.
@@ -144,7 +158,7 @@ impl Keys {
         .build();
         let verifier = verifier.map_err(|error| rustls::Error::General(error.to_string()))?;
         let (chain, key) = self.coordinator.for_rustls();
-        let mut config = ServerConfig::builder_with_provider(provider())
+        let mut config = ServerConfig::builder_with_details(provider(), Arc::new(FixedDate))
             .with_protocol_versions(&[&TLS13])?
             .with_client_cert_verifier(verifier)
             .with_single_cert(chain, key)?;
