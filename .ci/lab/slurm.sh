@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # A Slurm cluster inside the sandbox of common.sh. Jobs in `urgent` preempt and requeue others.
+# As on many sites, the default partition is hidden and arrays are limited.
 
 start_slurm() {
   local home=$PWD/slurm node
@@ -19,6 +20,7 @@ SlurmdPidFile=/run/slurmd-%n.pid
 SlurmctldLogFile=$home/controller.log
 SlurmdLogFile=$home/%n.txt
 MailProg=/bin/true
+MaxArraySize=4
 
 # No cgroups, and more CPUs than there are.
 ProctrackType=proctrack/linuxproc
@@ -33,7 +35,7 @@ PreemptType=preempt/partition_prio
 PreemptMode=REQUEUE
 
 NodeName=node[1-4] NodeHostname=head Port=[7001-7004] CPUs=8 RealMemory=8000
-PartitionName=batch Nodes=ALL PriorityTier=1 Default=YES
+PartitionName=batch Nodes=ALL PriorityTier=1 Default=YES Hidden=YES
 PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
 END
   mungekey --keyfile "$home/munge.key"
@@ -42,5 +44,14 @@ END
   for node in node{1..4}; do slurmd -N "$node"; done
   await all_nodes_idle
 }
+
+# Slurm hides nothing from root, so jobs are submitted as this user.
+add_user() {
+  { cat /etc/passwd; echo "user:x:23456:65534::$PWD:/bin/bash"; } >passwd
+  mount --bind passwd /etc/passwd
+  chown user .
+}
+
+as_user() { setpriv --reuid=user --regid=65534 --clear-groups "$@"; }
 
 all_nodes_idle() { [[ $(sinfo --noheader --partition=batch --format='%D %T') == "4 idle" ]]; }

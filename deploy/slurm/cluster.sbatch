@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Counts through a coordinator, which is this job, and an array of workers, which it submits.
+# Counts through a coordinator, which is this job, and arrays of workers, which it submits.
 #
 #   sbatch cluster.sbatch DIR N [FLAGS OF queens submit]
 #
@@ -26,7 +26,11 @@ top_up_every=${QUEENS_TOP_UP_EVERY:-10m}
 
 job=queens
 
-queued() { squeue --noheader --array --user="$UID" "$@"; }
+# A user's defaults for these commands would hide jobs from this script.
+unset "${!SQUEUE_@}" "${!SCANCEL_@}"
+
+# Without --all, an ordinary user sees no job in a hidden partition.
+queued() { squeue --all --noheader --array --user="$UID" "$@"; }
 
 # A trap has to wait for a command in the foreground, but not for `wait`.
 interruptibly() {
@@ -67,8 +71,8 @@ work() {
   local dir=$1 coordinator=$2 task=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID
   # shellcheck disable=SC2064 # The id is known now.
   trap "requeue_and_exit $task" TERM USR1
-  # It may be the coordinator's. Without it, queens takes the CPUs that this job has on the node.
-  unset SLURM_CPUS_PER_TASK
+  # They may be another job's. Without them, queens takes the CPUs that this job has on the node.
+  unset SLURM_CPUS_PER_TASK SLURM_STEP_TASKS_PER_NODE
   disband_if_orphaned "$coordinator"
   interruptibly "$queens" worker --access "$dir/worker.access" --name "$task" --idle-exit "$idle_exit"
   disband_if_orphaned "$coordinator"
@@ -77,15 +81,27 @@ work() {
 # sbatch refuses --mem beside this script's --mem-per-cpu, so the options alone set the memory.
 without_memory_line() { grep -v '^#SBATCH --mem' "$0"; }
 
+# The most tasks in one array here. A list of more than 10,000 could be too long for an argument.
+array_limit() {
+  scontrol show config | grep -oE '(^MaxArraySize *= |max_array_tasks=)[0-9]+' |
+    awk -F= -v most=10000 '$2 + 0 < most { most = $2 + 0 } END { print (most < 2 ? 2 : most) }'
+}
+
+workers_present() { queued --name="queens-$SLURM_JOB_ID" | wc -l; }
+
 # Replaces the workers that idled out, or that preemption cancelled.
 top_up_workers() {
-  local present
-  present=$(queued --name="queens-$SLURM_JOB_ID" | wc -l) || return
-  ((present < workers)) || return 0
-  sbatch --job-name="queens-$SLURM_JOB_ID" --array="1-$((workers - present))" \
-    --output="$dir/logs/worker-%A_%a.log" --partition="$SLURM_JOB_PARTITION" \
-    ${SLURM_JOB_ACCOUNT:+--account="$SLURM_JOB_ACCOUNT"} "${worker_options[@]}" \
-    <(without_memory_line) --work "$dir" "$SLURM_JOB_ID"
+  local present limit size
+  present=$(workers_present) && limit=$(array_limit) || return
+  while ((present < workers)); do
+    # Tasks are numbered from 1, and the highest number must be below the limit.
+    size=$((workers - present < limit ? workers - present : limit - 1))
+    sbatch --job-name="queens-$SLURM_JOB_ID" --array="1-$size" --export=ALL \
+      --output="$dir/logs/worker-%A_%a.log" --partition="$SLURM_JOB_PARTITION" \
+      ${SLURM_JOB_ACCOUNT:+--account="$SLURM_JOB_ACCOUNT"} "${worker_options[@]}" \
+      <(without_memory_line) --work "$dir" "$SLURM_JOB_ID" || return
+    ((present += size))
+  done
 }
 
 disband() { scancel --user="$UID" --name="queens-$SLURM_JOB_ID"; }
@@ -99,7 +115,7 @@ leave() {
 admin() { "$queens" "$@" --access "$dir/admin.access"; }
 
 start_coordinator() {
-  "$queens" coordinator --state "$dir" --listen "0.0.0.0:$port" &
+  "$queens" coordinator --state "$dir" --listen "[::]:$port" &
   coordinator_pid=$!
   until admin status &>/dev/null; do
     kill -0 "$coordinator_pid" 2>/dev/null || exit 2
@@ -119,7 +135,13 @@ follow() {
   done
 }
 
+tell_of_lost_settings() {
+  [[ ${SLURM_EXPORT_ENV:-} != NONE ]] ||
+    echo "This job has none of your environment, so the default settings hold. sbatch --export=ALL passes yours."
+}
+
 coordinate() {
+  tell_of_lost_settings
   mkdir -p "$1/logs"
   dir=$(cd "$1" && pwd)
   shift
@@ -128,8 +150,9 @@ coordinate() {
   start_coordinator
   admin submit --name $job "$@" >/dev/null
   admin resume $job
-  # Wrong options for sbatch end the run now. Later, a refusal is more likely a passing one.
-  is_over || top_up_workers
+  # Wrong options for sbatch end the run now. Once it has taken some workers, a refusal is more
+  # likely a limit on jobs, or a passing one.
+  is_over || top_up_workers || (($(workers_present) > 0))
   follow
   disband
   interruptibly "$queens" export $job --out "$dir/result.ledger" --access "$dir/admin.access"

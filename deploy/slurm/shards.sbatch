@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Counts in K shards, which need no network. This job merges the shards that are there, and submits
-# the missing ones as an array, and itself to follow them.
+# the missing ones as arrays, and itself to follow them.
 #
 #   sbatch shards.sbatch DIR K N [FLAGS OF queens count]
 #
@@ -23,17 +23,23 @@ queens=${QUEENS:-queens}
 read -ra shard_options <<<"${QUEENS_WORKER_OPTIONS:---cpus-per-task=4 --mem-per-cpu=100M}"
 most_idle_rounds=${QUEENS_IDLE_ROUNDS:-3}
 
+# A user's defaults for these commands would hide jobs from this script.
+unset "${!SQUEUE_@}" "${!SCANCEL_@}"
+
+# Without --all, an ordinary user sees no job in a hidden partition.
+queued() { squeue --all --noheader --user="$UID" "$@"; }
+
 fail() {
   echo "error: $*" >&2
   exit 2
 }
 
 count_shard() {
-  local index=$SLURM_ARRAY_TASK_ID
-  task=${SLURM_ARRAY_JOB_ID}_$index
+  local index=$((${QUEENS_FIRST_SHARD:-0} + SLURM_ARRAY_TASK_ID))
+  task=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID
   trap on_signal TERM USR1
-  # It may be the merge job's. Without it, queens takes the CPUs that this job has on the node.
-  unset SLURM_CPUS_PER_TASK
+  # They may be another job's. Without them, queens takes the CPUs that this job has on the node.
+  unset SLURM_CPUS_PER_TASK SLURM_STEP_TASKS_PER_NODE
   # The number of shards is not the size of the array, which may hold only the missing ones.
   "$queens" count "$@" --shard "$index/$shards" --out "$dir/shard-$index.ledger" &
   wait $!
@@ -44,7 +50,7 @@ on_signal() {
   trap '' TERM USR1
   kill $! 2>/dev/null || true
   wait
-  [[ $(squeue --noheader --jobs="$task" --format=%T) == RUNNING ]] || exit 3
+  [[ $(queued --jobs="$task" --format=%T) == RUNNING ]] || exit 3
   echo "Out of time: requeueing job $task."
   scontrol requeue "$task"
   exit
@@ -93,26 +99,57 @@ submit() {
     ${SLURM_JOB_ACCOUNT:+--account="$SLURM_JOB_ACCOUNT"} "$@" | cut -d';' -f1
 }
 
+# The most tasks in one array here. A list of more than 10,000 could be too long for an argument.
+array_limit() {
+  scontrol show config | grep -oE '(^MaxArraySize *= |max_array_tasks=)[0-9]+' |
+    awk -F= -v most=10000 '$2 + 0 < most { most = $2 + 0 } END { print (most < 2 ? 2 : most) }'
+}
+
+# Prints the first shard of each array that `missing` needs, and its tasks, which count from there.
+cut_into_arrays() {
+  if [[ $missing == *-* ]]; then seq "${missing%-*}" "${missing#*-}"; else tr , '\n' <<<"$missing"; fi |
+    awk -v limit="$1" '{ task = $1 % limit; tasks[$1 - task] = tasks[$1 - task] "," task }
+      END { for (first in tasks) print first, substr(tasks[first], 2) }' | sort -n
+}
+
+# Sets `arrays`. If a limit on jobs refuses some, the next round submits those.
+submit_missing() {
+  local limit first tasks id
+  limit=$(array_limit)
+  while read -r first tasks; do
+    id=$(QUEENS_FIRST_SHARD=$first submit --array="$tasks" \
+      --output="$dir/logs/shard-$( ((first == 0)) || echo "$first+")%a.log" "${shard_options[@]}" \
+      <(without_memory_line) "$dir" "$shards" "$@") || break
+    arrays+=:$id
+  done < <(cut_into_arrays "$limit")
+  [[ $arrays ]]
+}
+
+tell_of_lost_settings() {
+  [[ ${SLURM_EXPORT_ENV:-} != NONE ]] ||
+    echo "This job has none of your environment, so the default settings hold. sbatch --export=ALL passes yours."
+}
+
 round() {
-  local name queue array
+  local name queue arrays
+  tell_of_lost_settings
   name=queens-$(cksum <<<"$dir" | cut -d' ' -f1)
   check_arguments "$@"
   # This job may have been requeued, or submitted twice, after some of its work was done.
-  queue=$(squeue --noheader --user="$UID" --name="$name" --states=PENDING,RUNNING,SUSPENDED --format='%F %K')
+  queue=$(queued --name="$name" --states=PENDING,RUNNING,SUSPENDED --format='%F %K')
   if grep -v "^$SLURM_JOB_ID " <<<"$queue" | grep -q N/A; then
     echo "Another merge job for $dir is in the queue, and takes over."
     exit
   fi
-  array=$(awk '$2 != "N/A" { id = $1 } END { print id }' <<<"$queue")
-  if [[ -z $array ]]; then
+  arrays=$(awk 'NF && $2 != "N/A" && !seen[$1]++ { printf ":%s", $1 }' <<<"$queue")
+  if [[ -z $arrays ]]; then
     merge
     check_progress
     echo "Submitting shards $missing of $shards. To stop them: scancel --name=$name"
-    array=$(submit --array="$missing" --output="$dir/logs/shard-%a.log" "${shard_options[@]}" \
-      <(without_memory_line) "$dir" "$shards" "$@")
+    submit_missing "$@"
   fi
   # Not afterok, which a cancelled task never satisfies.
-  submit --dependency="afterany:$array" --output="$dir/logs/merge.log" "$0" "$dir" "$shards" "$@" >/dev/null
+  submit --dependency="afterany$arrays" --output="$dir/logs/merge.log" "$0" "$dir" "$shards" "$@" >/dev/null
   echo "The next merge writes to $dir/logs/merge.log."
 }
 
