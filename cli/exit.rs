@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::limits;
+
 /// The exit codes, which scripts rely on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Exit {
@@ -46,6 +48,16 @@ pub(crate) fn write_note(words: fmt::Arguments<'_>) {
     }
 }
 
+/// Prints the error that ends a command, with advice if one of the system's limits caused it.
+pub(crate) fn write_error(error: &str) {
+    let advice = limits::advice(error).map_or(String::new(), |advice| format!(". {advice}"));
+    if NOTES_GO_TO_LOG.load(Ordering::Relaxed) {
+        tracing::error!(target: NOTES, "{error}{advice}");
+    } else {
+        note!("error: {error}{advice}");
+    }
+}
+
 /// Prints a line of the result on standard output. A closed pipe does not change the exit code.
 pub(crate) fn print(line: impl fmt::Display) -> io::Result<()> {
     match writeln!(io::stdout(), "{line}") {
@@ -61,11 +73,7 @@ pub(crate) fn report(outcome: anyhow::Result<Exit>) -> ExitCode {
         if kind == Some(io::ErrorKind::BrokenPipe) {
             return Exit::Done;
         }
-        if NOTES_GO_TO_LOG.load(Ordering::Relaxed) {
-            tracing::error!(target: NOTES, "{error:#}");
-        } else {
-            note!("error: {error:#}");
-        }
+        write_error(&format!("{error:#}"));
         error.downcast_ref().map_or(Exit::Error, |&Verdict(exit, _)| exit)
     });
     ExitCode::from(exit as u8)

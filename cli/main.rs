@@ -8,6 +8,8 @@ mod exit;
 mod forecast;
 mod human;
 mod ledgers;
+mod limits;
+mod listening;
 mod local;
 mod logging;
 mod options;
@@ -43,7 +45,10 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    limits::exit_when_refused();
     let Cli { command, log } = Cli::parse();
     log.start(command.is_service());
+    runtime::heed_signals_as_process_1(command.is_service());
+    options::explain_durations();
     exit::report(command.run())
 }

@@ -2,8 +2,8 @@
 
 use std::future::pending;
 use std::io;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
@@ -32,11 +32,27 @@ fn run<T>(
     mut builder: Builder,
     work: impl Future<Output = anyhow::Result<T>>,
 ) -> anyhow::Result<T> {
-    let runtime = builder.enable_all().build()?;
+    // A thread for files and name lookups stays once it has started, so that a host which runs out
+    // of threads later does not end a run that is under way.
+    let runtime = builder.enable_all().thread_keep_alive(Duration::MAX).build()?;
     let outcome = runtime.block_on(work);
     // A name lookup that hangs must not keep the process alive.
     runtime.shutdown_background();
     outcome
+}
+
+/// Holds until a command catches the signals itself.
+static UNCAUGHT: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(true.into()));
+
+/// The system drops any signal for which a container's first process has no handler. This lets
+/// SIGINT and SIGTERM end it at any time, with the code that its command gives when stopped.
+pub(crate) fn heed_signals_as_process_1(is_service: bool) {
+    let exit = if is_service { Exit::Done } else { Exit::Incomplete };
+    if std::process::id() == 1 {
+        for signal in [SIGINT, SIGTERM] {
+            let _ = register_conditional_shutdown(signal, exit as i32, UNCAUGHT.clone());
+        }
+    }
 }
 
 pub(crate) const TIMED_OUT: &str = "Timed out";
@@ -59,12 +75,11 @@ impl Interruptions {
         for (signal, flag) in [SIGINT, SIGTERM].into_iter().zip(exits_on.clone()) {
             register_conditional_shutdown(signal, Exit::Incomplete as i32, flag)?;
         }
-        Ok(Self {
-            exits_on,
-            interrupt: signal(SignalKind::interrupt())?,
-            terminate: signal(SignalKind::terminate())?,
-            deadline: timeout.map(|timeout| Instant::now() + timeout),
-        })
+        let interrupt = signal(SignalKind::interrupt())?;
+        let terminate = signal(SignalKind::terminate())?;
+        UNCAUGHT.store(false, Ordering::SeqCst);
+        let deadline = timeout.map(|timeout| Instant::now() + timeout);
+        Ok(Self { interrupt, terminate, deadline, exits_on })
     }
 
     /// Waits for the next one, and says what it was.

@@ -1,19 +1,19 @@
 //! `queens coordinator`
 
-use std::io::{self, ErrorKind};
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
-use queens_coordinator::{Config, Hub, Scheduler, Store, listen, serve, serve_http, status_file};
-use queens_ledger::{Computer, host_name};
+use anyhow::Context;
+use queens_coordinator::{Config, Hub, Scheduler, Store, serve, serve_http, status_file};
+use queens_ledger::Computer;
 use queens_protocol::{Address, Keys, Role};
 use queens_solver::Kernel;
 use tokio::net::TcpListener;
 
 use crate::BUILD;
 use crate::exit::{Exit, note};
+use crate::listening::{bind, reachable, warn_if_unreachable};
 use crate::options::{default_state, parse_duration};
 use crate::runtime::{Interruptions, block_on_threads};
 
@@ -34,7 +34,7 @@ pub(crate) struct Args {
     /// The directory for results and access files [default: ~/.local/state/queens]
     #[arg(long, value_name = "DIR")]
     state: Option<PathBuf>,
-    /// The address to listen on: 0.0.0.0 admits other hosts, and port 0 picks a free port
+    /// The address to listen on: 0.0.0.0 admits other hosts, [::] over IPv6 too, and port 0 picks a free port
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7878")]
     listen: Address,
     /// The address to put in the access files [default: the listening one, or this host's name]
@@ -70,6 +70,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         let mut interruptions = Interruptions::catch(None)?;
         let listener = bind(&args.listen)?;
         let page = args.http.as_ref().map(open_page).transpose()?;
+        if args.advertise.is_none() {
+            warn_if_unreachable(listener.local_addr()?).await;
+        }
         let acceptor = publish_access(&state, listener.local_addr()?, args.advertise)?;
         let (hub, mut driver) = Hub::start(scheduler, Some(Box::new(store)))?;
         let serving = async {
@@ -92,33 +95,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     })
 }
 
-/// Listens on the first of the host's addresses that works.
-fn bind(address: &Address) -> anyhow::Result<TcpListener> {
-    let listening = address.as_str().to_socket_addrs().and_then(|addresses| {
-        let decides = |outcome: &io::Result<_>| {
-            outcome.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::AddrInUse)
-        };
-        addresses
-            .map(listen)
-            .reduce(|first, next| if decides(&first) { first } else { next })
-            .unwrap_or(Err(ErrorKind::AddrNotAvailable.into()))
-    });
-    listening.map_err(|error| {
-        anyhow!("cannot listen on {address}: {error}. Give another address or port; port 0 picks a free one")
-    })
-}
-
 /// Listens for browsers, and says where.
 fn open_page(address: &Address) -> anyhow::Result<TcpListener> {
     let listener = bind(address).context("--http")?;
     note!("The status page is at http://{}/", reachable(listener.local_addr()?));
     Ok(listener)
-}
-
-/// This host's name stands in for 0.0.0.0, which leads nowhere.
-fn reachable(listening: SocketAddr) -> Address {
-    let by_name = format!("{}:{}", host_name(), listening.port()).parse().ok();
-    by_name.filter(|_| listening.ip().is_unspecified()).unwrap_or(listening.into())
 }
 
 /// Writes the access files, and says how to use them.

@@ -11,7 +11,11 @@ use crate::board::{
 };
 use crate::deadline::within;
 use crate::exit::{Exit, note};
+use crate::limits;
 use crate::options::parse_duration;
+
+/// What a board takes to hold a piece. A solution of the empty board needs little else.
+const BYTES_PER_PIECE: usize = 8;
 
 /// Finds one solution, or says for certain that there is none
 #[derive(clap::Args)]
@@ -33,6 +37,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let format = args.output.format.unwrap_or(Format::Grid);
     if !args.output.json {
         format.check_size(board.size())?;
+    }
+    if !board.is_constrained() {
+        limits::ensure_memory(board.size() * BYTES_PER_PIECE, "a solution of this board")?;
     }
     let start = Instant::now();
     let found = within(args.timeout, |stop| board.find(piece, stop))?;

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use queens_protocol::{Acceptor, HANDSHAKE_TIME};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use socket2::SockRef;
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::JoinHandle;
@@ -32,6 +33,10 @@ const COMPLAINT_INTERVAL: Duration = Duration::from_secs(60);
 /// Listens with a backlog that holds a whole array of workers starting at once.
 pub fn listen(address: SocketAddr) -> io::Result<TcpListener> {
     let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    if address.is_ipv6() {
+        // Whether `[::]` admits IPv4 too is otherwise the host's choice. Some systems refuse it.
+        let _ = SockRef::from(&socket).set_only_v6(false);
+    }
     socket.set_reuseaddr(true)?;
     socket.bind(address)?;
     socket.listen(BACKLOG)

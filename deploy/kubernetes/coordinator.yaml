@@ -50,9 +50,10 @@ spec:
           args:
             - coordinator
             - --state=/state
-            - --listen=0.0.0.0:7878
+            # Every address of the pod, whether the cluster has IPv4, IPv6 or both.
+            - --listen=[::]:7878
             - --advertise=queens-coordinator:7878
-            - --http=0.0.0.0:8080
+            - --http=[::]:8080
             - --log-format=json
           env:
             # For `kubectl exec ... -- queens submit`.

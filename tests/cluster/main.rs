@@ -7,6 +7,8 @@ mod crashes;
 mod disk;
 mod formats;
 mod ledgers;
+#[cfg(target_os = "linux")]
+mod limits;
 mod manual;
 mod network;
 mod puppet;

@@ -1,0 +1,52 @@
+//! Ends a command with a message and exit code 2 when the system refuses it a thread or memory.
+
+use std::hint::black_box;
+use std::sync::Arc;
+use std::{panic, process};
+
+use anyhow::ensure;
+use signal_hook::consts::SIGABRT;
+use signal_hook::flag::register_conditional_shutdown;
+
+use crate::exit::{Exit, write_error};
+
+/// The system's words for EAGAIN, which is all that a panic keeps of a refused thread.
+const THREAD_REFUSED: &str = "Resource temporarily unavailable";
+
+/// The way out, if this message tells of a refused thread.
+pub(crate) fn advice(message: &str) -> Option<&'static str> {
+    message.contains(THREAD_REFUSED).then_some(
+        "The system may allow no more threads: raise the limit on processes (ulimit -u) or on \
+         memory (ulimit -v), or ask for fewer with --threads",
+    )
+}
+
+/// Covers the refusals that no caller sees. tokio and std's `spawn` panic without a thread, and
+/// without memory Rust prints how many bytes it asked for and aborts.
+pub(crate) fn exit_when_refused() {
+    let usual = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        let message = panic.payload().downcast_ref::<String>();
+        if message.is_some_and(|message| advice(message).is_some()) {
+            write_error(&format!("cannot start a thread ({THREAD_REFUSED})"));
+            process::exit(Exit::Error as i32);
+        }
+        usual(panic);
+    }));
+    let _ = register_conditional_shutdown(SIGABRT, Exit::Error as i32, Arc::new(true.into()));
+}
+
+/// Refuses in plain words where it is known beforehand that `what` will not fit.
+pub(crate) fn ensure_memory(bytes: usize, what: &str) -> anyhow::Result<()> {
+    let mut trial = Vec::<u8>::new();
+    let fits = trial.try_reserve_exact(bytes).is_ok();
+    // The compiler takes an allocation that is never used to have succeeded.
+    black_box(trial);
+    ensure!(
+        fits,
+        "{what} takes {} MB of memory, which the system refuses: raise the limit (ulimit -v), or \
+         give a smaller board",
+        bytes.div_ceil(1_000_000)
+    );
+    Ok(())
+}
