@@ -7,6 +7,7 @@ use anyhow::ensure;
 use queens_ledger::published;
 use queens_protocol::status::JobStatus;
 use queens_solver::Plan;
+use queens_worker::allowed_cores;
 use serde_json::{Value, json};
 
 use crate::board::unique_queens;
@@ -64,6 +65,16 @@ impl TotalArgs {
 
     /// `timeout` bounds the extra step of `--unique`.
     pub(crate) fn print(self, total: Total, timeout: Option<Duration>) -> anyhow::Result<Exit> {
+        self.print_using(allowed_cores(), total, timeout)
+    }
+
+    /// The same, with so many threads for that step.
+    pub(crate) fn print_using(
+        self,
+        threads: usize,
+        total: Total,
+        timeout: Option<Duration>,
+    ) -> anyhow::Result<Exit> {
         let Total { plan, mut value, part, mut details } = total;
         self.check(&plan, part.is_some())?;
         let part = part.or(plan.ids().map(name_units));
@@ -90,7 +101,7 @@ impl TotalArgs {
             if exit == Exit::No {
                 return self.print_without_count(details, exit);
             }
-            let Some(unique) = unique_queens(size, value, timeout)? else {
+            let Some(unique) = unique_queens(size, value, threads, timeout)? else {
                 note!("Timed out while counting the symmetric solutions. The total is {value}.");
                 return self.print_without_count(details, Exit::Incomplete);
             };

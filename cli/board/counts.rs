@@ -39,6 +39,7 @@ pub(crate) fn count_rooks(
 pub(crate) fn unique_queens(
     size: usize,
     total: u128,
+    threads: usize,
     timeout: Option<Duration>,
 ) -> anyhow::Result<Option<u128>> {
     if size >= SLOW_SYMMETRIC_SIZE {
@@ -48,9 +49,9 @@ pub(crate) fn unique_queens(
         );
     }
     within(timeout, |stop| {
-        let symmetric = Symmetric::count(size, stop)?;
+        let symmetric = Symmetric::count_on(threads, size, stop)?;
         let (half_turn, quarter_turn) = (symmetric.half_turn(), symmetric.quarter_turn());
-        tracing::info!(half_turn, quarter_turn, "counted the symmetric solutions");
+        tracing::info!(half_turn, quarter_turn, threads, "counted the symmetric solutions");
         symmetric.unique(total)
     })
 }

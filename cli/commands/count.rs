@@ -62,7 +62,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
             .with_context(|| format!("cannot use {}", state.display()))?,
         (_, Some(out)) => in_ledger(out, plan, &args.plan, args.shard)
             .with_context(|| format!("cannot use {}", out.display()))?,
-        _ => Local::continuing(&Ledger::new(plan), None, None)?,
+        _ => {
+            // Where nothing is kept, a board without solutions needs none of its units.
+            let focus = plan.problem().is_ruled_out().then(|| Focus::new([], Route::Main));
+            Local::continuing(&Ledger::new(plan), focus, None)?
+        }
     };
     let is_kept = local.journal.is_some();
     let Args { compute, workers, timeout, .. } = args;
@@ -81,7 +85,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         args.shard.map(|shard| format!("shard {shard}, which `queens merge` adds to the others"));
     total.details["kernel"] = compute.kernel.to_string().into();
     total.details["seconds"] = start.elapsed().as_secs_f64().into();
-    args.total.print(total, timeout.map(|timeout| timeout.saturating_sub(start.elapsed())))
+    let time_left = timeout.map(|timeout| timeout.saturating_sub(start.elapsed()));
+    args.total.print_using(compute.threads_of(workers), total, time_left)
 }
 
 fn in_state(state: &Path, plan: Plan, args: &PlanArgs) -> anyhow::Result<Local> {

@@ -12,7 +12,9 @@ use queens_solver::{CountError, Counter, Plan, Route, Sample};
 /// The units that size the draws, and how far the search for them goes.
 const PILOT_UNITS: usize = 8;
 const PILOT_SLOTS: u64 = 1 << 20;
-const MOST_THINNING: f64 = 1e15;
+
+/// More than the nodes of any board's search tree, so that the first pilot takes next to no time.
+const MOST_THINNING: f64 = 1e100;
 
 /// Even a plan that costs next to nothing is drawn in this many parts, where it has the slots.
 const FEWEST_DRAWS: u64 = 256;

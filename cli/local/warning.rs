@@ -59,8 +59,7 @@ impl LongRunWarning {
         }
         let plan: Plan = job.plan.parse().ok()?;
         let Manner { compute, workers, .. } = self.manner;
-        let threads =
-            compute.threads.map_or(compute.threads(), |each| each * workers.unwrap_or(1)) as f64;
+        let threads = compute.threads_of(workers) as f64;
         let slots_left = self.slots.unwrap_or(plan.slots()) as f64 * (1.0 - job.progress);
         if plan.method() == Method::Split {
             // Every other slot has a unit. Even if those under way ended now, the rate would be this.

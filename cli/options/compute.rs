@@ -19,6 +19,11 @@ impl ComputeArgs {
     pub(crate) fn threads(&self) -> usize {
         self.threads.unwrap_or_else(allowed_cores)
     }
+
+    /// The threads of all the processes of `--workers` together.
+    pub(crate) fn threads_of(&self, workers: Option<usize>) -> usize {
+        self.threads.map_or_else(allowed_cores, |each| each * workers.unwrap_or(1))
+    }
 }
 
 fn parse_kernel(text: &str) -> anyhow::Result<Kernel> {

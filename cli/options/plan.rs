@@ -7,6 +7,10 @@ use queens_solver::{Board, Piece, Plan, Problem};
 
 use super::count_between;
 use crate::board::{BoardArgs, explain_conflicts};
+use crate::exit::note;
+
+/// Recording so many units takes seconds, even if each is known to be 0.
+const MANY_SLOTS: u64 = 100_000;
 
 #[derive(clap::Args)]
 pub(crate) struct PlanArgs {
@@ -58,6 +62,12 @@ impl PlanArgs {
             (None, None) => Plan::new(problem),
             (_, rows) => Plan::prefix(problem, rows),
         }?;
+        if plan.slots() > MANY_SLOTS && plan.problem().is_ruled_out() {
+            note!(
+                "This board has too few open lines for its queens, so the count is 0. To keep that \
+                 in a job or a ledger as one unit instead of many, add --prefix-rows 0."
+            );
+        }
         Ok(match &self.units {
             Some(ids) => plan.with_ids(ids.clone()),
             None => plan,

@@ -73,7 +73,7 @@ fn bad_arguments_name_their_cause() {
 
 #[test]
 fn a_long_count_says_so_early() {
-    for job in [ENDLESS_JOB, "29"] {
+    for job in [ENDLESS_JOB, "29", "64 --place a1", "50 --block a1 --prefix-rows 0"] {
         let sandbox = Sandbox::new();
         let mut count = sandbox.start(&format!("count {job} --threads 1 --json"));
         count.await_log("more than an hour");
@@ -232,4 +232,38 @@ fn a_signal_still_ends_the_command_after_its_count() {
     rustix::process::kill_process(rustix::process::Pid::from_child(&count), Signal::TERM).unwrap();
     until("it ends", || count.try_wait().unwrap().is_some());
     assert_eq!(count.wait().unwrap().code(), Some(3));
+}
+
+#[test]
+fn a_time_may_be_slurms_and_a_month_is_pointed_out() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&format!("count {ENDLESS_JOB} --timeout 00:00:00")).fails(3, "Timed out");
+    let by_the_day = sandbox.run("count 8 --timeout 1-00:00:00");
+    assert_eq!((by_the_day.ok(), by_the_day.stderr.as_str()), ("92", ""));
+    let mut worker = sandbox.worker("--idle-exit 1M --log-format json");
+    worker.await_log(r#""message":"1M is read as 30d 10h, because M is months"#);
+}
+
+#[test]
+fn a_board_with_a_blocked_column_counts_0_without_a_search() {
+    let sandbox = Sandbox::new();
+    let column: Vec<_> = (1..=26).map(|rank| format!("c{rank}")).collect();
+    let count = |flags| sandbox.run(&format!("count 26 --block {} {flags}", column.join(",")));
+    let plain = count("--json");
+    assert!(plain.stderr.contains("--prefix-rows 0"), "{plain:?}");
+    assert_eq!((&plain.json()["count"], &plain.json()["units_done"]), (&"0".into(), &0.into()));
+    assert_eq!(count("--prefix-rows 0 --out ledger").ok(), "0");
+    assert_eq!(sandbox.run("verify ledger").ok(), "0");
+}
+
+#[test]
+fn the_symmetric_solutions_get_the_threads_of_the_count() {
+    let sandbox = Sandbox::new();
+    for (flags, threads) in [("", 1), ("--threads 3", 3), ("--threads 2 --workers 2", 4)] {
+        let mut command = sandbox.command(&format!("count 8 --unique -v {flags}"));
+        command.env("SLURM_CPUS_PER_TASK", "1");
+        let output = Process::start(command).finish();
+        assert_eq!(output.ok(), "12");
+        assert!(output.stderr.contains(&format!("quarter_turn=0 threads={threads}")), "{output:?}");
+    }
 }

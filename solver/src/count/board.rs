@@ -37,6 +37,9 @@ impl Board {
 
 fn count_queens(board: &Board, stop: &AtomicBool) -> Result<u128, BoardError> {
     let plan = Plan::new(board.problem().map_err(PlanError::from)?)?;
+    if plan.problem().is_ruled_out() {
+        return Ok(0);
+    }
     let mut counter = Counter::new(Kernel::best()).expect("this CPU runs its best kernel");
     let mut total = 0;
     for first in (0..plan.slots()).step_by(SLOTS_AT_ONCE as usize) {

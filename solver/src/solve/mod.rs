@@ -6,6 +6,7 @@
 pub(crate) mod fewest;
 mod find;
 mod matching;
+mod pigeonhole;
 mod restarts;
 pub(crate) mod rooks;
 mod shadow;

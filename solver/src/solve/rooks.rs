@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use num_bigint::BigUint;
 
+use super::matching::matching;
 use crate::board::{Board, BoardError, Piece, Square, check_size};
 
 /// 100,000! has 456,574 digits.
@@ -25,6 +26,10 @@ pub(crate) fn count(board: &Board, stop: &AtomicBool) -> Result<BigUint, BoardEr
     }
     let task = "to count rooks on with blocked squares (rows with a placed rook aside)";
     check_size(rows.len(), MAX_PERMANENT, task)?;
+    let is_open = |row: usize, at: usize| !board.is_blocked(Square::new(rows[row], columns[at]));
+    if matching(rows.len(), is_open, stop)?.is_none() {
+        return Ok(BigUint::ZERO);
+    }
     let cells = |&column: &usize| {
         std::array::from_fn(|at| {
             rows.get(at).is_some_and(|&row| !board.is_blocked(Square::new(row, column))).into()

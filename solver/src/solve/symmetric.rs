@@ -30,12 +30,17 @@ pub struct Symmetric {
 impl Symmetric {
     /// Counts them on all cores, for an empty board up to 32 wide, unless `stop` is set.
     pub fn count(size: usize, stop: &AtomicBool) -> Result<Self, BoardError> {
+        Self::count_on(thread::available_parallelism().map_or(1, usize::from), size, stop)
+    }
+
+    /// The same on at most so many threads, of which the caller's is one.
+    pub fn count_on(threads: usize, size: usize, stop: &AtomicBool) -> Result<Self, BoardError> {
         check_size(size, MAX_SIZE, "to count its symmetric solutions")?;
         if size < 2 {
             return Ok(Self { size, half_turn: 1, quarter_turn: 1 });
         }
         let start = Taken::start(size);
-        let half_turn = start.half_turns_on_all_cores(stop);
+        let half_turn = start.half_turns_on(threads, stop);
         let quarter_turn = start.quarter_turns();
         if stop.load(Relaxed) {
             return Err(BoardError::Stopped);
@@ -106,7 +111,7 @@ impl Taken {
         bits(self.open(row) & within).map(move |column| self.with_pair(row, column))
     }
 
-    fn half_turns_on_all_cores(self, stop: &AtomicBool) -> u64 {
+    fn half_turns_on(self, threads: usize, stop: &AtomicBool) -> u64 {
         let half = self.last.div_ceil(2);
         // The mirror image of each solution has the first queen on the other side.
         let mut starts: Vec<Self> = self.children(half - 1, low_bits(half)).collect();
@@ -119,11 +124,10 @@ impl Taken {
             let mine = std::iter::from_fn(|| starts.get(next.fetch_add(1, Relaxed)));
             mine.map(|start| start.half_turns(rows, stop)).sum()
         };
-        let cores = thread::available_parallelism().map_or(1, usize::from);
         thread::scope(|scope| {
             // Where no thread can be started, this one does it all.
             let spawn = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
-            let others: Vec<_> = (1..cores.min(starts.len())).filter_map(spawn).collect();
+            let others: Vec<_> = (1..threads.min(starts.len())).filter_map(spawn).collect();
             let joined = others.into_iter().map(|other| other.join().expect("a count panicked"));
             2 * (work() + joined.sum::<u64>())
         })

@@ -99,6 +99,9 @@ impl Prefix {
         stop: &AtomicBool,
     ) -> Result<Vec<u64>, CountError> {
         CountError::check(stop)?;
+        if problem.is_ruled_out() {
+            return Ok(vec![0; boards.len()]);
+        }
         if is_crowded(problem) {
             let count = |board: &Rows| match route {
                 Route::Main => fewest::count(board, stop),

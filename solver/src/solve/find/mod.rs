@@ -48,7 +48,7 @@ impl Board {
             return Ok(Found { solution, nodes });
         }
         check_size(self.size(), MAX_SEARCHED, "to search")?;
-        if self.has_conflict(piece) {
+        if self.has_conflict(piece) || self.is_ruled_out(piece) {
             return Ok(Found { solution: None, nodes: 0 });
         }
         let mut nodes = 0;

@@ -31,7 +31,7 @@ impl Board {
             board: self.clone(),
             piece,
             unique: false,
-            pending: vec![self.masks(piece)],
+            pending: if self.is_ruled_out(piece) { Vec::new() } else { vec![self.masks(piece)] },
             sweep: Sweep::new(self.size(), piece),
             columns: vec![0; self.size()],
         })
