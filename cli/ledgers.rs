@@ -13,6 +13,9 @@ use crate::human;
 /// How many disagreements, or runs of missing shards, a message spells out.
 const SHOWN: usize = 20;
 
+/// The most missing shards that JSON lists one by one. It always has their ranges.
+const LISTED: usize = 1 << 20;
+
 /// The ledgers of one plan.
 pub(crate) struct Ledgers {
     pub(crate) ledger: Ledger,
@@ -53,8 +56,13 @@ impl Ledgers {
     pub(crate) fn details(&self) -> Value {
         let tally = &self.ledger.tally;
         let plan = tally.plan();
-        let missing =
-            self.missing_shards().map(|(_, missing)| Vec::from_iter(missing.into_iter().flatten()));
+        let missing = self.missing_shards().map(|(_, missing)| missing);
+        let ranges = missing.as_ref().map(|missing| {
+            Vec::from_iter(missing.iter().map(|shards| [shards.start, shards.end - 1]))
+        });
+        let is_short =
+            |missing: &RangeSet<u32>| missing.iter().map(|it| it.len()).sum::<usize>() <= LISTED;
+        let missing = missing.filter(is_short).map(|it| Vec::from_iter(it.into_iter().flatten()));
         json!({
             "n": plan.problem().size(),
             "method": plan.method().to_string(),
@@ -65,6 +73,7 @@ impl Ledgers {
             "units_rechecked": tally.units_twice(),
             "core_hours": tally.effort().cpu.as_secs_f64() / 3600.0,
             "missing_shards": missing,
+            "missing_shard_ranges": ranges,
         })
     }
 

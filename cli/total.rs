@@ -1,7 +1,10 @@
 //! The last step of every count: compare the total with the published one, and print it.
 
 use std::ops::Range;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
+use std::{fmt, io};
 
 use anyhow::ensure;
 use queens_ledger::published;
@@ -11,7 +14,7 @@ use queens_worker::allowed_cores;
 use serde_json::{Value, json};
 
 use crate::board::unique_queens;
-use crate::exit::{Exit, Verdict, note, print};
+use crate::exit::{self, Exit, Verdict, note};
 
 /// How to print a total.
 #[derive(clap::Args, Clone, Copy)]
@@ -32,6 +35,21 @@ pub(crate) struct Total {
     pub(crate) part: Option<String>,
     /// The other members of the JSON object.
     pub(crate) details: Value,
+}
+
+static STDOUT_HAS_LEDGER: AtomicBool = AtomicBool::new(false);
+
+/// With `--out -` the total goes to standard error, so that standard output is a ledger alone.
+pub(crate) fn leave_stdout_to(out: Option<&Path>) {
+    STDOUT_HAS_LEDGER.store(out == Some(Path::new("-")), Ordering::Relaxed);
+}
+
+fn print(line: impl fmt::Display) -> io::Result<()> {
+    if STDOUT_HAS_LEDGER.load(Ordering::Relaxed) {
+        note!("{line}");
+        return Ok(());
+    }
+    exit::print(line)
 }
 
 /// A range of ids, as the `part` of a total.

@@ -18,12 +18,13 @@ use std::process::ExitCode;
 /// Its name, and a function that says whether its targets are met.
 type Benchmark = (&'static str, fn() -> bool);
 
-const BENCHMARKS: [Benchmark; 10] = [
+const BENCHMARKS: [Benchmark; 11] = [
     ("load", load::run),
     ("restart-1", || storage::restart(1)),
     ("restart-64", || storage::restart(64)),
     ("ledgers-1", || storage::ledgers(1)),
     ("ledgers-64", || storage::ledgers(64)),
+    ("merges", storage::merges),
     ("workers", overhead::of_workers),
     ("delay", overhead::of_delay),
     ("efficiency", efficiency::run),

@@ -14,7 +14,7 @@ use crate::exit::{Exit, note, print};
 use crate::human;
 use crate::local::{self, Ended, Local, Manner, ONLY_JOB};
 use crate::options::{ComputeArgs, PlanArgs, count_between, parse_duration};
-use crate::total::{Total, TotalArgs};
+use crate::total::{Total, TotalArgs, leave_stdout_to};
 
 /// Count the solutions on this machine
 #[derive(clap::Args)]
@@ -54,6 +54,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     if args.piece.piece() == Piece::Rook {
         return rooks(&args);
     }
+    leave_stdout_to(args.out.as_deref());
     let start = Instant::now();
     let plan = args.plan.plan()?;
     args.total.check(&plan, args.shard.is_some())?;

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
 use queens_coordinator::{Hub, Store, StoreError};
-use queens_ledger::OwnerError;
-use queens_protocol::Role;
+use queens_ledger::{Header, OwnerError};
+use queens_protocol::{Query, Role};
+use queens_solver::Plan;
 
 use crate::client::Client;
 use crate::exit::{Exit, note};
@@ -22,7 +23,7 @@ use crate::runtime::block_on;
 pub(crate) struct Args {
     /// The job's id or name
     job: String,
-    /// The ledger to write; gzipped if its name ends in .gz
+    /// The ledger to write; gzipped if its name ends in .gz, and - is standard output
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     #[command(flatten)]
@@ -42,11 +43,14 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
             }
             None => Client::dial(args.access.dialer(Role::Admin)?).await?,
         };
+        // A newer coordinator's plan is named as such here, and would be a broken frame later.
+        client.job(Query::Job(args.job.clone())).await?.plan.parse::<Plan>()?;
         client.download(&args.job).await
     })?;
     let written =
         format!("{} to {}", human::counted(ledger.tally.units(), "unit"), args.out.display());
-    args.overwrite.write(&ledger, &args.out, !finished)?;
+    let header = Header { incomplete: !finished, ..Header::new(ledger.tally.plan().clone()) };
+    args.overwrite.write(&ledger, &header, &args.out)?;
     if finished {
         note!("Wrote {written}.");
         return Ok(Exit::Done);
@@ -57,13 +61,18 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
 
 /// A scheduler with no journal and no workers answers as the coordinator would have.
 async fn open(state: &Path) -> anyhow::Result<Client> {
-    let (scheduler, damage) = Store::read(state, || local::scheduler(None)).map_err(|error| match error {
+    let (scheduler, flaw) = Store::read(state, || local::scheduler(None)).map_err(|error| match error {
         StoreError::Owner(OwnerError::Held(holder)) => {
             anyhow!("it is in use by {holder}: ask that coordinator with --access instead, or stop it first")
         }
         error => error.into(),
     })?;
-    if let Some(damage) = damage {
+    if let Some(StoreError::MidWrite) = flaw {
+        note!(
+            "The store was stopped or copied in the middle of a write. Keeping its sound records."
+        );
+    }
+    if let Some(StoreError::Damaged(damage)) = flaw {
         let jobs: Vec<String> = scheduler.specs().map(|(id, _)| id.to_string()).collect();
         ensure!(
             !jobs.is_empty(),

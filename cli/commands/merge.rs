@@ -4,11 +4,12 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::ensure;
+use queens_ledger::Header;
 
 use crate::exit::{Exit, note};
 use crate::ledgers::Ledgers;
 use crate::options::{OverwriteArgs, parse_ids};
-use crate::total::{Total, TotalArgs, name_units};
+use crate::total::{Total, TotalArgs, leave_stdout_to, name_units};
 
 /// Add ledgers up, and print their total
 #[derive(clap::Args)]
@@ -17,7 +18,7 @@ pub(crate) struct Args {
     /// Ledgers of one plan; they may overlap
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
-    /// Also write them as one ledger; gzipped if its name ends in .gz
+    /// Also write them as one ledger; gzipped if its name ends in .gz, and - is standard output
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]
@@ -31,6 +32,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let printing = args.total;
+    leave_stdout_to(args.out.as_deref());
     printing.report_verdict(merge(args))
 }
 
@@ -46,7 +48,9 @@ fn merge(args: Args) -> anyhow::Result<Exit> {
     }
     note!("{}", ledgers.summary());
     if let Some(out) = &args.out {
-        args.overwrite.write(&ledgers.ledger, out, tally.total().is_none())?;
+        let incomplete = tally.total().is_none();
+        let header = Header { incomplete, ..Header::new(tally.plan().clone()) };
+        args.overwrite.write(&ledgers.ledger, &header, out)?;
     }
     let details = ledgers.details();
     let Some(value) = args.units.clone().map_or(tally.total(), |ids| tally.total_of(ids)) else {

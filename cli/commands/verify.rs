@@ -16,7 +16,7 @@ use crate::ledgers::{Ledgers, check_agreement};
 use crate::local::{Ended, Local, Manner};
 use crate::options::ComputeArgs;
 use crate::runtime::TIMED_OUT;
-use crate::total::{Total, TotalArgs};
+use crate::total::{Total, TotalArgs, leave_stdout_to};
 
 /// The default sample's CPU time by the ledger's own figures, and the wall time that it may take.
 const DEFAULT_TIME: Duration = Duration::from_secs(60);
@@ -52,6 +52,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let printing = TotalArgs { unique: false, json: args.json };
+    leave_stdout_to(args.out.as_deref());
     printing.report_verdict(verify(&args, printing))
 }
 

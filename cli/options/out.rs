@@ -1,10 +1,10 @@
 //! Writes a whole ledger where the user says, unless that would destroy results.
 
-use std::fs;
+use std::io;
 use std::path::Path;
 
-use anyhow::{anyhow, ensure};
-use queens_ledger::{Header, Ledger, LedgerError};
+use anyhow::anyhow;
+use queens_ledger::{Found, Header, Ledger, LedgerError, Reader};
 
 #[derive(clap::Args, Clone, Copy)]
 pub(crate) struct OverwriteArgs {
@@ -14,36 +14,43 @@ pub(crate) struct OverwriteArgs {
 }
 
 impl OverwriteArgs {
-    pub(crate) fn write(
-        self,
-        ledger: &Ledger,
-        path: &Path,
-        incomplete: bool,
-    ) -> anyhow::Result<()> {
-        let name = path.display();
-        ensure!(
-            self.force || loses_nothing(ledger, path),
-            "{name} exists, and holds something that the new ledger does not: \
-             give another --out, or add --force to replace it"
-        );
+    pub(crate) fn write(self, ledger: &Ledger, header: &Header, path: &Path) -> anyhow::Result<()> {
+        let approve = || match loss(ledger, path) {
+            None => Ok(()),
+            Some(loss) => Err(io::Error::other(format!(
+                "it exists, and holds something that the new ledger does not ({loss}): \
+                 give another --out, or add --force to replace it"
+            ))),
+        };
+        // The old file is judged last, so that what another command put there meanwhile counts.
+        let written = ledger.write_if(path, header, || if self.force { Ok(()) } else { approve() });
         // As plain text, so that a broken pipe here is not taken for a closed standard output.
-        ledger.write(path, incomplete).map_err(|error| anyhow!("cannot write {name}: {error}"))
+        written.map_err(|error| anyhow!("cannot write {}: {error}", path.display()))
     }
 }
 
-fn loses_nothing(ledger: &Ledger, path: &Path) -> bool {
-    if !fs::metadata(path).is_ok_and(|found| found.is_file()) {
-        return true;
+/// What replacing the file at `path` by `ledger` would destroy.
+fn loss(ledger: &Ledger, path: &Path) -> Option<String> {
+    let mut lost_batches = 0;
+    let read = Reader::open(path).and_then(|old| {
+        if old.header.plan != *ledger.tally.plan() {
+            return Ok(Some(format!("results of `{}`", old.header.plan)));
+        }
+        old.visit(|found| {
+            if let Found::Record { record, units, .. } = found {
+                lost_batches += u64::from(!ledger.tally.holds(record, units));
+            }
+        })?;
+        Ok(None)
+    });
+    match read {
+        Ok(Some(other_plan)) => Some(other_plan),
+        Err(LedgerError::Io(error)) if error.kind() == io::ErrorKind::NotFound => None,
+        // Resuming would drop a torn last block too.
+        Ok(None) | Err(LedgerError::Empty | LedgerError::Altered { last: true, .. }) => {
+            (lost_batches > 0)
+                .then(|| format!("results or rechecks in {lost_batches} of its batches"))
+        }
+        Err(error) => Some(error.to_string()),
     }
-    match Header::read(path) {
-        Ok(header) if header.plan == *ledger.tally.plan() => {}
-        other => return matches!(other, Err(LedgerError::Empty)),
-    }
-    if ledger.tally.total().is_some() {
-        return true;
-    }
-    let (mut old, covered) = (None, ledger.tally.covered());
-    let is_kept = |slots: &std::ops::Range<u64>| covered.gaps(slots).next().is_none();
-    Ledger::read_into(&mut old, path).is_ok()
-        && old.is_none_or(|old| old.tally.covered().iter().all(is_kept))
 }

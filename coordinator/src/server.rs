@@ -82,10 +82,21 @@ pub async fn serve(listener: TcpListener, acceptor: Acceptor, hub: Hub) -> ! {
 
 /// Raises this process's limit on open files as far as it may, and stays below it.
 fn connection_limit() -> usize {
-    let Rlimit { maximum, .. } = getrlimit(Resource::Nofile);
-    let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let is_granted = |&limit: &u64| {
+        setrlimit(Resource::Nofile, Rlimit { current: Some(limit), maximum }).is_ok()
+    };
+    limits_to_ask_for(current, maximum).find(is_granted);
     let descriptors = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
     descriptors.saturating_sub(RESERVED_DESCRIPTORS).clamp(2, MAX_CONNECTIONS) as usize
+}
+
+/// From the most that is of use down to `current`. `None` is unlimited, which macOS gives as the
+/// maximum and then refuses, along with any number above a ceiling that it does not give.
+fn limits_to_ask_for(current: Option<u64>, maximum: Option<u64>) -> impl Iterator<Item = u64> {
+    let most = maximum.unwrap_or(u64::MAX).min(MAX_CONNECTIONS + RESERVED_DESCRIPTORS);
+    std::iter::successors(Some(most), |limit| Some(limit * 9 / 10))
+        .take_while(move |&limit| current.is_some_and(|current| limit > current))
 }
 
 async fn admit(
@@ -105,4 +116,14 @@ async fn admit(
         Ok(Err(error)) => tracing::debug!("turned {from} away: {error}"),
         Err(_) => tracing::debug!("turned {from} away: it did not finish its handshake"),
     }
+}
+
+#[test]
+fn the_limit_on_open_files_is_raised_under_an_unknown_ceiling_and_never_lowered() {
+    let granted = |current, maximum, ceiling| {
+        limits_to_ask_for(current, maximum).find(|&limit| limit <= ceiling)
+    };
+    assert!(granted(Some(256), None, 10_240).is_some_and(|limit| limit > 9000));
+    assert_eq!(granted(Some(1024), Some(4096), u64::MAX), Some(4096));
+    assert_eq!([Some(100_000), None].map(|current| granted(current, None, u64::MAX)), [None; 2]);
 }

@@ -155,7 +155,7 @@ coordinate() {
   is_over || top_up_workers || (($(workers_present) > 0))
   follow
   disband
-  interruptibly "$queens" export $job --out "$dir/result.ledger" --access "$dir/admin.access"
+  interruptibly "$queens" export $job --force --out "$dir/result.ledger" --access "$dir/admin.access"
   count=$(admin wait $job)
   echo "$count" | tee "$dir/count"
 }

@@ -3,12 +3,10 @@
 //! This crate is a part of the `queens` command, and its API may change in any release. The library
 //! for outside use is `queens-solver`.
 
-mod atomic;
 mod computer;
+mod disk;
 mod file;
 mod journal;
-mod owner;
-mod pinned;
 pub mod published;
 mod record;
 mod selection;
@@ -18,12 +16,13 @@ mod tally;
 pub mod text_form;
 mod varint;
 
-pub use atomic::replace_file;
 pub use computer::{Computer, ComputerId, Label, host_name, thread_cpu_time};
-pub use file::{Header, Ledger, LedgerError, LedgerFile, Reading};
+pub use disk::{
+    Destination, Owner, OwnerError, Pinned, check_creatable, grants_locks, make_directory,
+    replace_file,
+};
+pub use file::{Found, Header, Ledger, LedgerError, LedgerFile, Reader, Reading};
 pub use journal::{Entry, JobId, JobSpec, Journal, JournalError, VoidReason};
-pub use owner::{Owner, OwnerError};
-pub use pinned::Pinned;
 pub use record::{Batch, Malformed, Record};
 pub use selection::{Shard, Share};
 pub use tally::{Added, Effort, Estimate, Tally, Vote};

@@ -48,6 +48,7 @@ fn fault_10_nothing_is_acknowledged_while_the_disk_is_full() {
     puppet.say(FromWorker::Record(record.clone()));
     until("status says why", || sandbox.run("status").ok().contains("work is paused"));
     sandbox.run("submit 9").fails(2, "make room");
+    assert!(coordinator.log().contains("File too large"), "it gives the system's reason");
     let (_worker, paused) = (sandbox.worker(""), sandbox.status().uptime_seconds);
     until("it has tried again", || sandbox.status().uptime_seconds > paused + 2.0);
     assert_eq!(puppet.try_hear(), None);

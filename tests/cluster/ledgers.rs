@@ -19,7 +19,7 @@ fn shards() -> Sandbox {
 }
 
 /// Copies a ledger with `errors` added to its first values, and with checksums that match.
-fn forge(sandbox: &Sandbox, from: &str, to: &str, errors: &[i64]) {
+pub(crate) fn forge(sandbox: &Sandbox, from: &str, to: &str, errors: &[i64]) {
     let mut sound = None;
     Ledger::read_into(&mut sound, &sandbox.path(from)).unwrap();
     let (sound, mut errors) = (sound.unwrap().tally, errors.iter());

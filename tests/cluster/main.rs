@@ -5,6 +5,7 @@ mod commands;
 mod counting;
 mod crashes;
 mod disk;
+mod files;
 mod formats;
 mod ledgers;
 #[cfg(target_os = "linux")]

@@ -2,6 +2,9 @@
 //! the body's length (16 bits), the body, and a CRC-32 of all that. Numbers are little-endian.
 
 use queens_ledger::{Entry, Record};
+use queens_solver::{Plan, PlanError};
+
+use super::StoreError;
 
 const MARKER: u8 = 0xF5;
 const PACKED_RECORD: u8 = b'R';
@@ -10,14 +13,17 @@ const HEAD_BYTES: usize = 4;
 const CHECKSUM_BYTES: usize = 4;
 
 pub(super) fn seal(entry: &Entry) -> Vec<u8> {
+    let Entry::Record(record) = entry else { return seal_json(&serde_json::json!(entry)) };
     let mut bytes = vec![MARKER, PACKED_RECORD, 0, 0];
-    match entry {
-        Entry::Record(record) => record.pack(&mut bytes),
-        _ => {
-            bytes[1] = JSON;
-            bytes.extend(serde_json::json!(entry).to_string().into_bytes());
-        }
-    }
+    record.pack(&mut bytes);
+    close(bytes)
+}
+
+pub(super) fn seal_json(entry: &serde_json::Value) -> Vec<u8> {
+    close([&[MARKER, JSON, 0, 0], entry.to_string().as_bytes()].concat())
+}
+
+fn close(mut bytes: Vec<u8>) -> Vec<u8> {
     let length =
         u16::try_from(bytes.len() - HEAD_BYTES).expect("batches, plans and labels are bounded");
     bytes[2..HEAD_BYTES].copy_from_slice(&length.to_le_bytes());
@@ -25,27 +31,36 @@ pub(super) fn seal(entry: &Entry) -> Vec<u8> {
     bytes
 }
 
-/// The sound entry at the start of `bytes`, and its length.
-pub(super) fn open(bytes: &[u8]) -> Option<(Entry, usize)> {
+/// The sound entry at the start of `bytes`, and its length. One that matches its checksum and
+/// still cannot be read is of a later release, and gives an error.
+pub(super) fn open(bytes: &[u8]) -> Option<(Result<Entry, StoreError>, usize)> {
+    let (kind, body) = unseal(bytes)?;
+    let entry = match kind {
+        PACKED_RECORD => Ok(Entry::Record(Record::unpack(body)?)),
+        _ => serde_json::from_slice(body)
+            .map_err(|_| plan_error(body).map_or(StoreError::NewerEntry, StoreError::NewerPlan)),
+    };
+    Some((entry, HEAD_BYTES + body.len() + CHECKSUM_BYTES))
+}
+
+fn unseal(bytes: &[u8]) -> Option<(u8, &[u8])> {
     let &[MARKER, kind @ (PACKED_RECORD | JSON), low, high] = bytes.first_chunk()? else {
         return None;
     };
     let end = HEAD_BYTES + usize::from(u16::from_le_bytes([low, high]));
     let (sealed, rest) = bytes.split_at_checked(end)?;
-    if crc32fast::hash(sealed).to_le_bytes() != *rest.first_chunk()? {
-        return None;
-    }
-    let body = &sealed[HEAD_BYTES..];
-    let entry = match kind {
-        PACKED_RECORD => Entry::Record(Record::unpack(body)?),
-        _ => serde_json::from_slice(body).ok()?,
-    };
-    Some((entry, end + CHECKSUM_BYTES))
+    let matches = crc32fast::hash(sealed).to_le_bytes() == *rest.first_chunk()?;
+    matches.then_some((kind, &sealed[HEAD_BYTES..]))
+}
+
+fn plan_error(body: &[u8]) -> Option<PlanError> {
+    let entry: serde_json::Value = serde_json::from_slice(body).ok()?;
+    entry["job"][1]["plan"].as_str()?.parse::<Plan>().err().filter(PlanError::is_newer)
 }
 
 /// Every sound entry anywhere in `bytes`. No entry crosses a page, so this finds them in a database
 /// whose structure is lost.
-pub(super) fn scan(mut bytes: &[u8]) -> impl Iterator<Item = Entry> {
+pub(super) fn scan(mut bytes: &[u8]) -> impl Iterator<Item = Result<Entry, StoreError>> {
     std::iter::from_fn(move || {
         loop {
             bytes = &bytes[bytes.iter().position(|&byte| byte == MARKER)?..];

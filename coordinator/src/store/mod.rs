@@ -1,36 +1,32 @@
 //! The store: an append-only list of entries in SQLite, in the state directory.
 //!
 //! It must work on NFS and Lustre. So it uses a rollback journal, which needs no shared memory, and
-//! takes no file locks: the owner file keeps a second process out.
+//! does not rely on file locks: the owner file keeps a second coordinator out. Where there are
+//! locks it holds SQLite's as well, which keeps other SQLite clients out.
 
+mod database;
 mod envelope;
 mod replay;
+mod tail;
 #[cfg(test)]
 mod tests;
 
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use queens_ledger::{Entry, Journal, JournalError, Owner, OwnerError, Pinned, replace_file};
+use database::{Access, connect};
+use queens_ledger::{Entry, Journal, JournalError, Owner, OwnerError, Pinned};
+use queens_solver::PlanError;
 use replay::{replay, salvage};
-use rusqlite::{Connection, ErrorCode, OpenFlags, params};
+use rusqlite::{Connection, params};
+use tail::Tail;
 
 use crate::Scheduler;
 
 const FILE_NAME: &str = "store.sqlite";
-const APPLICATION_ID: u32 = u32::from_be_bytes(*b"8QNS");
+const ROLLBACK_JOURNAL: &str = "store.sqlite-journal";
+const OWNER_FILE: &str = "owner";
 const SCHEMA_VERSION: u32 = 1;
-
-/// `spares` repeats the jobs and the voids on another page, because losing one of those would make
-/// sound records useless or unsound ones count. `head` shows when entries are missing at the end.
-const SCHEMA: &str = "
-    PRAGMA page_size = 16384;
-    CREATE TABLE head (entries INTEGER NOT NULL);
-    CREATE TABLE spares (number INTEGER PRIMARY KEY, entry BLOB NOT NULL);
-    CREATE TABLE entries (number INTEGER PRIMARY KEY, entry BLOB NOT NULL);
-    INSERT INTO head VALUES (0);
-";
 
 /// Why a state directory cannot be used. The caller names it.
 #[derive(Debug, thiserror::Error)]
@@ -52,6 +48,23 @@ pub enum StoreError {
          ({SCHEMA_VERSION}): upgrade queens"
     )]
     Newer(u32),
+    /// A later release added a job to it.
+    #[error("{FILE_NAME} holds a job of a later release: {0}")]
+    NewerPlan(PlanError),
+    /// A later release added something else to it.
+    #[error(
+        "{FILE_NAME} holds an entry that is sound, but newer than this queens reads: upgrade queens"
+    )]
+    NewerEntry,
+    /// Some other SQLite client has it.
+    #[error(
+        "another program has locked {FILE_NAME}: close it. If it ran on a host that has since \
+         died, copy the directory and use the copy"
+    )]
+    Locked,
+    /// Only a reader meets this: a writer rolls the write back.
+    #[error("it was stopped or copied in the middle of a write")]
+    MidWrite,
     /// It is not as it was written.
     #[error(
         "{FILE_NAME} is damaged ({0}). Keep its sound records with `queens export JOB --state DIR \
@@ -60,26 +73,13 @@ pub enum StoreError {
     Damaged(String),
 }
 
-impl From<rusqlite::Error> for StoreError {
-    fn from(error: rusqlite::Error) -> Self {
-        use ErrorCode::{
-            CannotOpen, DiskFull, OutOfMemory, PermissionDenied, ReadOnly, SystemIoFailure,
-        };
-        match error.sqlite_error_code() {
-            Some(
-                CannotOpen | DiskFull | OutOfMemory | PermissionDenied | ReadOnly | SystemIoFailure,
-            ) => Self::Io(io::Error::other(error)),
-            _ => Self::Damaged(error.to_string()),
-        }
-    }
-}
-
 /// A state directory's entries, which this process alone may touch.
 pub struct Store {
     path: PathBuf,
+    access: Access,
     /// Closed after any failure, so that the next attempt starts from what is on disk.
     database: Option<Connection>,
-    entries: u64,
+    tail: Tail,
     owner: Owner,
     pinned: Pinned,
 }
@@ -90,60 +90,79 @@ impl Store {
         if state.is_file() {
             return Err(io::Error::other("it is a file, and --state takes a directory").into());
         }
-        fs::create_dir_all(state)?;
-        let (owner, path) = (claim(state)?, state.join(FILE_NAME));
+        queens_ledger::make_directory(state)?;
+        let (owner, path) = (Owner::claim(&state.join(OWNER_FILE))?, state.join(FILE_NAME));
         if !path.try_exists()? {
-            create(&path)?;
+            database::create(&path)?;
         }
-        let (database, entries) = load(&path, scheduler)?;
-        Ok(Self { pinned: Pinned::new(&path)?, path, database: Some(database), entries, owner })
+        let pinned = Pinned::new(&path)?;
+        let has_locks = queens_ledger::grants_locks(&path)?;
+        let mut access = if has_locks { Access::Locked } else { Access::Unlocked };
+        let database = match connect(&path, access) {
+            // NFS can keep the lock of a dead host until that has rebooted.
+            Err(StoreError::Locked) if owner.took_over() => {
+                tracing::warn!(
+                    "the last owner's lock on {FILE_NAME} lingers: going on without one"
+                );
+                access = Access::Unlocked;
+                connect(&path, access)
+            }
+            connected => connected,
+        }?;
+        let tail = Tail::read(&database, replay(&database, scheduler)?, 0)?;
+        Ok(Self { path, access, database: Some(database), tail, owner, pinned })
     }
 
-    /// Restores a stopped coordinator's entries to a new scheduler. If the store is damaged, that
-    /// has every entry that is still sound, and the damage comes with it.
+    /// Restores a stopped coordinator's entries to a new scheduler, and writes nothing. If the
+    /// store is [damaged](StoreError::Damaged) or [in mid-write](StoreError::MidWrite), that has
+    /// every entry that is still sound, and the flaw comes with it.
     pub fn read(
         state: &Path,
         new_scheduler: impl Fn() -> Scheduler,
-    ) -> Result<(Scheduler, Option<String>), StoreError> {
+    ) -> Result<(Scheduler, Option<StoreError>), StoreError> {
         let path = state.join(FILE_NAME);
         if !path.try_exists()? {
             return Err(StoreError::Missing);
         }
-        // Reading may finish an interrupted rollback, so it needs the owner's rights.
-        let _owner = claim(state)?;
+        Owner::check_idle(&state.join(OWNER_FILE))?;
         let mut scheduler = new_scheduler();
-        match load(&path, &mut scheduler) {
+        match connect(&path, Access::ReadOnly).and_then(|it| replay(&it, &mut scheduler)) {
             Ok(_) => Ok((scheduler, None)),
-            Err(StoreError::Damaged(damage)) => {
+            Err(flaw @ (StoreError::Damaged(_) | StoreError::MidWrite)) => {
+                // A page that was being overwritten is whole in the rollback journal.
+                let journal = fs::read(state.join(ROLLBACK_JOURNAL)).unwrap_or_default();
                 scheduler = new_scheduler();
-                salvage(&fs::read(path)?, &mut scheduler);
-                Ok((scheduler, Some(damage)))
+                salvage(&[fs::read(path)?, journal], &mut scheduler)?;
+                Ok((scheduler, Some(flaw)))
             }
             Err(error) => Err(error),
         }
     }
 
-    fn insert(&mut self, entries: &[Entry]) -> rusqlite::Result<()> {
-        let mut database = self.database.take().map_or_else(|| connect(&self.path), Ok)?;
-        let transaction = database.transaction()?;
-        // A commit that reported failure may have succeeded, so a retry replaces.
-        for (number, entry) in (self.entries + 1..).zip(entries) {
-            let row = params![number, envelope::seal(entry)];
-            transaction.prepare_cached("REPLACE INTO entries VALUES (?, ?)")?.execute(row)?;
-            if is_vital(entry) {
-                transaction.prepare_cached("REPLACE INTO spares VALUES (?, ?)")?.execute(row)?;
+    /// Runs `step` on the database, which stays open only if that succeeds.
+    fn attempt<T>(
+        &mut self,
+        step: impl FnOnce(&Connection) -> Result<T, StoreError>,
+    ) -> Result<T, JournalError> {
+        let database = self.database.take().map_or_else(|| connect(&self.path, self.access), Ok);
+        let outcome = database.and_then(|database| {
+            let value = step(&database)?;
+            self.database = Some(database);
+            Ok(value)
+        });
+        outcome.map_err(|error| match error {
+            // It was sound when it was opened, and no other queens writes to it.
+            StoreError::Damaged(_) => self.pinned.overwritten(),
+            error => {
+                // SQLite retries a failed open as read-only, which hides the first reason.
+                let hidden = queens_ledger::check_creatable(&self.path).err();
+                let cause = hidden.map_or(error, StoreError::Io);
+                JournalError::Unwritable(format!("cannot write {}: {cause}", self.path.display()))
             }
-        }
-        let count = self.entries + entries.len() as u64;
-        transaction.prepare_cached("UPDATE head SET entries = ?")?.execute([count])?;
-        transaction.commit()?;
-        self.database = Some(database);
-        Ok(())
+        })
     }
-}
 
-impl Journal for Store {
-    fn check(&mut self) -> Result<(), JournalError> {
+    fn check_place(&mut self) -> Result<(), JournalError> {
         let checked =
             self.owner.check().map_err(JournalError::from).and_then(|()| self.pinned.check());
         if let Err(JournalError::Replaced(_)) = checked {
@@ -153,71 +172,51 @@ impl Journal for Store {
         checked
     }
 
+    fn check_holds(&mut self, tail: Tail) -> Result<(), JournalError> {
+        self.check_place()?;
+        self.attempt(|database| tail.check(database))
+    }
+}
+
+impl Journal for Store {
+    fn check(&mut self) -> Result<(), JournalError> {
+        self.check_holds(self.tail)
+    }
+
     fn append(&mut self, entries: &[Entry]) -> Result<(), JournalError> {
         self.check()?;
-        self.insert(entries).map_err(|error| {
-            JournalError::Unwritable(format!("cannot write {}: {error}", self.path.display()))
-        })?;
-        self.check()?;
-        self.entries += entries.len() as u64;
+        let stored = self.tail.last();
+        let tail = self.attempt(|database| insert(database, stored, entries))?;
+        self.check_holds(tail)?;
+        self.tail = tail;
         Ok(())
     }
 }
 
 impl Drop for Store {
     fn drop(&mut self) {
-        let _ = self.check();
+        let _ = self.check_place();
     }
 }
 
-fn claim(state: &Path) -> Result<Owner, OwnerError> {
-    Owner::claim(&state.join("owner"))
+/// Commits the entries after the `stored` ones. After an error, closing the database rolls back.
+fn insert(database: &Connection, stored: u64, entries: &[Entry]) -> Result<Tail, StoreError> {
+    database.execute_batch("BEGIN")?;
+    // A commit that reported failure may have succeeded, so a retry replaces.
+    for (number, entry) in (stored + 1..).zip(entries) {
+        let row = params![number, envelope::seal(entry)];
+        database.prepare_cached("REPLACE INTO entries VALUES (?, ?)")?.execute(row)?;
+        if is_vital(entry) {
+            database.prepare_cached("REPLACE INTO spares VALUES (?, ?)")?.execute(row)?;
+        }
+    }
+    let count = stored + entries.len() as u64;
+    database.prepare_cached("UPDATE head SET entries = ?")?.execute([count])?;
+    let tail = Tail::read(database, count, entries.len() as u64)?;
+    database.execute_batch("COMMIT")?;
+    Ok(tail)
 }
 
 fn is_vital(entry: &Entry) -> bool {
     matches!(entry, Entry::Job(..) | Entry::Void(..))
-}
-
-/// The file appears whole, so one without a schema is always damaged and never new.
-fn create(path: &Path) -> Result<(), StoreError> {
-    let database = Connection::open_in_memory()?;
-    database.execute_batch(SCHEMA)?;
-    database.pragma_update(None, "application_id", APPLICATION_ID)?;
-    database.pragma_update(None, "user_version", SCHEMA_VERSION)?;
-    let image = database.serialize(rusqlite::MAIN_DB)?;
-    Ok(replace_file(path, 0o666, |file| io::Write::write_all(file, &image))?)
-}
-
-fn connect(path: &Path) -> rusqlite::Result<Connection> {
-    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    // An absolute path cannot be mistaken for a `file:` URI.
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let database = Connection::open_with_flags_and_vfs(path, flags, "unix-none")?;
-    database.execute_batch("PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL;")?;
-    Ok(database)
-}
-
-/// Connects, restores every entry, and gives their number too.
-fn load(path: &Path, scheduler: &mut Scheduler) -> Result<(Connection, u64), StoreError> {
-    let database = connect(path)?;
-    let is_ours =
-        database.pragma_query_value(None, "application_id", |row| row.get(0)) == Ok(APPLICATION_ID);
-    match database
-        .pragma_query_value(None, "user_version", |row| row.get::<_, u16>(0))
-        .map(u32::from)
-    {
-        Ok(SCHEMA_VERSION) if is_ours && has_writable_format(path)? => {}
-        Ok(newer) if is_ours && newer > SCHEMA_VERSION => return Err(StoreError::Newer(newer)),
-        Err(error) if error.sqlite_error_code().is_some() => return Err(error.into()),
-        _ => return Err(StoreError::Damaged("its header is wrong".into())),
-    }
-    let entries = replay(&database, scheduler)?;
-    Ok((database, entries))
-}
-
-/// With another value in byte 18, SQLite reads the file and then refuses every write.
-fn has_writable_format(path: &Path) -> io::Result<bool> {
-    let mut format = [0];
-    fs::File::open(path)?.read_exact_at(&mut format, 18)?;
-    Ok(format[0] <= 2)
 }

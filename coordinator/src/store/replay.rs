@@ -71,17 +71,24 @@ fn each_entry(
     let mut rows = statement.query([])?;
     while let Some(row) = rows.next()? {
         let number = row.get(0)?;
-        let opened = row.get_ref(1)?.as_blob().ok().and_then(envelope::open);
+        let opened = envelope::open(row.get_ref(1)?.as_blob().unwrap_or_default());
         let failed = || StoreError::Damaged(format!("entry {number} does not match its checksum"));
-        visit(number, opened.ok_or_else(failed)?.0)?;
+        visit(number, opened.ok_or_else(failed)?.0?)?;
     }
     Ok(())
 }
 
 /// Pages are in no certain order, so the jobs and voids go first. What then fits no job is lost.
-pub(super) fn salvage(image: &[u8], scheduler: &mut Scheduler) {
-    let vital = envelope::scan(image).filter(is_vital);
-    let results = envelope::scan(image)
-        .filter(|entry| matches!(entry, Entry::Computer(_) | Entry::Record(_)));
-    vital.chain(results).for_each(|entry| drop(scheduler.restore(&entry)));
+pub(super) fn salvage(images: &[Vec<u8>], scheduler: &mut Scheduler) -> Result<(), StoreError> {
+    let entries = || images.iter().flat_map(|image| envelope::scan(image));
+    for found in entries() {
+        match found {
+            Ok(entry) if is_vital(&entry) => drop(scheduler.restore(&entry)),
+            Ok(_) => {}
+            Err(newer) => return Err(newer),
+        }
+    }
+    let is_result = |entry: &Entry| matches!(entry, Entry::Computer(_) | Entry::Record(_));
+    entries().flatten().filter(is_result).for_each(|entry| drop(scheduler.restore(&entry)));
+    Ok(())
 }

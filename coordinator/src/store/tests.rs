@@ -61,6 +61,13 @@ fn filled(entries: &[Entry]) -> (TempDir, u64) {
     (state, job(&mut restored).units_done)
 }
 
+/// Any other SQLite client.
+fn client(state: &TempDir) -> Connection {
+    let client = Connection::open(state.path().join(FILE_NAME)).unwrap();
+    client.busy_timeout(Duration::ZERO).unwrap();
+    client
+}
+
 #[test]
 fn fault_08_a_restart_finds_every_unit_in_at_most_10_bytes_and_48_a_record() {
     for units_each in [1, 37, 300, 512] {
@@ -78,7 +85,7 @@ fn fault_08_a_restart_finds_every_unit_in_at_most_10_bytes_and_48_a_record() {
 #[test]
 fn a_newer_schema_is_refused_by_name() {
     let (state, _) = filled(&[]);
-    connect(&state.path().join(FILE_NAME)).unwrap().pragma_update(None, "user_version", 2).unwrap();
+    client(&state).pragma_update(None, "user_version", 2).unwrap();
     let refusal = Store::open(state.path(), &mut scheduler()).err().unwrap().to_string();
     assert!(refusal.contains("schema version 2") && refusal.contains("upgrade"), "{refusal}");
 }
@@ -87,7 +94,7 @@ fn a_newer_schema_is_refused_by_name() {
 fn fault_09_entries_that_vanish_without_a_trace_are_missed() {
     for number in [3, 6] {
         let (state, _) = filled(&records(0..100, 1, HONEST)[..5]);
-        let database = connect(&state.path().join(FILE_NAME)).unwrap();
+        let database = client(&state);
         assert_eq!(database.execute("DELETE FROM entries WHERE number = ?", [number]), Ok(1));
         drop(database);
         assert!(matches!(Store::open(state.path(), &mut scheduler()), Err(StoreError::Damaged(_))));
@@ -99,7 +106,7 @@ fn fault_11_a_store_that_was_taken_over_writes_nothing_more() {
     let (state, _) = filled(&[]);
     let mut first = Store::open(state.path(), &mut scheduler()).unwrap();
     fs::remove_file(state.path().join("owner")).unwrap();
-    let second = Store::open(state.path(), &mut scheduler()).unwrap();
+    let second = Owner::claim(&state.path().join("owner")).unwrap();
     assert!(matches!(first.append(&records(0..100, 9, HONEST)), Err(JournalError::Replaced(_))));
     drop((first, second));
     assert_eq!(job(&mut Store::read(state.path(), scheduler).unwrap().0).units_done, 0);
@@ -120,6 +127,88 @@ fn fault_09_a_wrong_header_is_damage_and_a_swapped_file_stops_the_writer() {
     fs::write(&copy, &sound).unwrap();
     fs::rename(copy, path).unwrap();
     assert!(matches!(store.append(&records(100..200, 9, HONEST)), Err(JournalError::Replaced(_))));
+}
+
+#[test]
+fn a_later_release_s_entry_is_newer_and_not_damage() {
+    let job =
+        |plan| serde_json::json!({ "job": [2, { "plan": plan, "name": null, "recheck": 0 }] });
+    for (entry, news) in [
+        (job("version=9 n=8 method=split"), "version 9"),
+        (job("version=1 n=8 method=comets"), "comets"),
+        (serde_json::json!({ "paused": 1 }), "an entry that is sound"),
+    ] {
+        let (state, _) = filled(&records(0..100, 1, HONEST)[..1]);
+        let sealed = envelope::seal_json(&entry);
+        client(&state).execute("REPLACE INTO entries VALUES (2, ?)", [sealed]).unwrap();
+        let opened = Store::open(state.path(), &mut scheduler()).err();
+        for refusal in [opened, Store::read(state.path(), scheduler).err()] {
+            let refusal = refusal.unwrap().to_string();
+            assert!(refusal.contains(news) && refusal.contains("upgrade"), "{refusal}");
+        }
+    }
+}
+
+#[test]
+fn nothing_is_written_to_an_older_copy() {
+    for (older, newer) in [(0, 1), (1, 2), (9, 3000), (3000, 3001)] {
+        let entries = records(0..10_000, 1, HONEST);
+        let (state, _) = filled(&entries[..older]);
+        let path = state.path().join(FILE_NAME);
+        let copy = fs::read(&path).unwrap();
+        let mut store = Store::open(state.path(), &mut scheduler()).unwrap();
+        store.append(&entries[older..newer]).unwrap();
+        fs::write(&path, &copy).unwrap();
+        let refusal = store.append(&entries[newer..=newer]).unwrap_err();
+        assert!(matches!(refusal, JournalError::Replaced(why) if why.contains("overwritten")));
+        drop(store);
+        assert!(fs::read(&path).unwrap() == copy, "{older} of {newer}");
+    }
+}
+
+#[test]
+fn a_copy_that_lands_just_before_a_commit_is_noticed_unless_it_did_no_harm() {
+    let entries = records(0..10_000, 1, HONEST);
+    let mut noticed = 0;
+    for older in (0..2000).step_by(170) {
+        let (state, _) = filled(&entries[..older]);
+        let path = state.path().join(FILE_NAME);
+        let copy = fs::read(&path).unwrap();
+        let mut store = Store::open(state.path(), &mut scheduler()).unwrap();
+        store.append(&entries[older..2000]).unwrap();
+        fs::write(&path, &copy).unwrap();
+        let stored = store.tail.last();
+        let tail = store.attempt(|database| insert(database, stored, &entries[2000..2001]));
+        let checked = tail.and_then(|tail| store.check_holds(tail));
+        drop(store);
+        assert_eq!(checked.is_ok(), Store::open(state.path(), &mut scheduler()).is_ok(), "{older}");
+        noticed += usize::from(checked.is_err());
+    }
+    assert!(noticed > 0);
+}
+
+#[test]
+fn other_sqlite_clients_are_kept_out_while_it_is_open() {
+    let (state, _) = filled(&[]);
+    let read = || client(&state).query_row("SELECT entries FROM head", [], |row| row.get(0));
+    let store = Store::open(state.path(), &mut scheduler()).unwrap();
+    assert_eq!(read().unwrap_err().sqlite_error_code(), Some(rusqlite::ErrorCode::DatabaseBusy));
+    drop(store);
+    assert_eq!(read(), Ok(1));
+}
+
+#[test]
+fn a_store_that_was_stopped_in_mid_write_is_read_whole_and_left_as_it_is() {
+    let (state, units) = filled(&records(0..20_000, 20, HONEST));
+    let writer = client(&state);
+    // With no room in its cache, SQLite overwrites pages before the commit.
+    let erase = "PRAGMA cache_size = 1; BEGIN; UPDATE entries SET entry = zeroblob(length(entry))";
+    writer.execute_batch(erase).unwrap();
+    let files = || [FILE_NAME, ROLLBACK_JOURNAL].map(|it| fs::read(state.path().join(it)).unwrap());
+    let before = files();
+    let (mut kept, flaw) = Store::read(state.path(), scheduler).unwrap();
+    assert!(matches!(flaw, Some(StoreError::MidWrite)) && files() == before);
+    assert_eq!(job(&mut kept).units_done, units);
 }
 
 #[derive(Clone, Debug)]
@@ -174,8 +263,8 @@ proptest! {
         let entry = records(0..40, 40, HONEST).remove(0);
         let mut bytes = envelope::seal(&entry);
         let amid_noise = [&noise[..], &bytes, &noise].concat();
-        prop_assert_eq!(envelope::scan(&amid_noise).collect::<Vec<_>>(), [entry], "seed 1");
+        prop_assert_eq!(envelope::scan(&amid_noise).flatten().collect::<Vec<_>>(), [entry], "seed 1");
         *at.get_mut(&mut bytes) ^= bits;
-        prop_assert_eq!(envelope::open(&bytes), None, "seed 1");
+        prop_assert!(envelope::open(&bytes).is_none(), "seed 1");
     }
 }

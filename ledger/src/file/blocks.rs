@@ -1,19 +1,19 @@
-//! The layer under a ledger's lines: encodings, line ends and checksummed blocks.
+//! The layer under a ledger's lines: checksummed blocks.
 
-use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+use std::io::{self, BufRead, ErrorKind, Read};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::bufread::MultiGzDecoder;
 use sha2::{Digest, Sha256};
 
-use super::{LedgerError, MAGIC, VERSION};
+use super::{LedgerError, MAGIC, VERSION, text};
 
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const CHECK: &str = "check ";
 
 /// Far above any line or block that queens writes. They bound the memory that a wrong file takes.
 const MAX_LINE_BYTES: u64 = 1 << 16;
 const MAX_BLOCK_BYTES: usize = 1 << 26;
+
+/// A megabyte of gzip holds a gigabyte of blank lines, so a run of them is bounded too.
+const MAX_BLANK_BYTES: usize = 1 << 20;
 
 /// The line that closes a block with this text.
 pub(super) fn check_line(block: &[u8]) -> String {
@@ -53,24 +53,19 @@ pub(super) struct Blocks<'a> {
 
 impl<'a> Blocks<'a> {
     pub(super) fn new(input: impl Read + 'a) -> io::Result<Self> {
-        let mut input = BufReader::new(input);
-        let gzipped = input.fill_buf()?.starts_with(&GZIP_MAGIC);
-        let plain: Box<dyn Read> =
-            if gzipped { Box::new(MultiGzDecoder::new(input)) } else { Box::new(input) };
-        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(plain);
-        let input = Box::new(BufReader::with_capacity(1 << 16, text));
+        let input = text::decode(input)?;
         let (line, block, whole) = Default::default();
         Ok(Self { input, line, number: 0, started: false, block, whole })
     }
 
     /// Moves to the next line that is not blank, and trims it. False at the end.
     fn advance(&mut self) -> Result<bool, LedgerError> {
-        loop {
+        let mut blank_bytes = 0;
+        while blank_bytes <= MAX_BLANK_BYTES {
             self.line.clear();
-            match self.input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut self.line) {
+            let mut input = self.input.by_ref().take(MAX_LINE_BYTES);
+            blank_bytes += match input.read_until(b'\n', &mut self.line) {
                 Ok(0) => return Ok(false),
-                // A gzip stream that was cut off ends as a plain file would.
-                Err(error) if error.kind() == ErrorKind::UnexpectedEof => return Ok(false),
                 // Only a damaged gzip stream gives this.
                 Err(error) if error.kind() == ErrorKind::InvalidInput => {
                     let lines = self.torn_from().unwrap_or(self.number + 1)..=self.number + 1;
@@ -84,6 +79,9 @@ impl<'a> Blocks<'a> {
                 return Ok(true);
             }
         }
+        let problem = "it ends a megabyte of blank lines".into();
+        let altered = LedgerError::Invalid { line: self.number, problem };
+        Err(if self.started { altered } else { LedgerError::NotALedger })
     }
 
     /// The next whole block. `None` at the end, where a torn block may remain.

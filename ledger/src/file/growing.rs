@@ -2,65 +2,109 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io;
-use std::os::unix::fs::FileExt;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::write::Encoder;
 use super::{Header, Ledger, LedgerError};
-use crate::atomic::beside;
-use crate::{Computer, ComputerId, Entry, Journal, JournalError, Owner, Pinned};
+use crate::disk::Appender;
+use crate::{Computer, ComputerId, Destination, Entry, Journal, JournalError, Owner};
 
-/// A ledger file that this process alone extends.
+/// A ledger that this process alone extends.
 pub struct LedgerFile {
     path: PathBuf,
     header: Header,
-    owner: Owner,
-    pinned: Pinned,
-    tail: Option<Tail>,
-}
-
-struct Tail {
-    file: File,
-    length: u64,
-    encoder: Encoder,
+    place: Place,
+    /// There is none until the file has been rewritten, which comes before it first grows.
+    encoder: Option<Encoder>,
     computers: HashMap<ComputerId, Computer>,
     /// The bytes of an append that failed, kept because the encoder has moved past them.
     retry: Option<Vec<u8>>,
 }
 
+enum Place {
+    File(Box<Owner>, Appender),
+    Stream(File),
+}
+
 impl LedgerFile {
     /// Starts the file, or takes up one with the same header. Also gives what it holds so far.
+    /// A stream always starts afresh.
     pub fn open(path: &Path, header: Header) -> Result<(Self, Ledger), LedgerError> {
-        if path.parent().is_some_and(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
-            return Err(io::Error::other("its directory does not exist: make that first").into());
-        }
-        let owner = Owner::claim(&beside(path, "owner"))?;
-        let ledger = sound_part(path, &header)?;
-        if ledger.tally.covered_slots() == 0 {
-            ledger.write_with(path, &header)?;
-        }
-        let pinned = Pinned::new(path)?;
-        Ok((Self { path: path.to_owned(), header, owner, pinned, tail: None }, ledger))
-    }
-
-    /// Rewrites the file before it first grows. That drops a torn block and undoes any
-    /// re-encoding, while a finished file is never touched.
-    fn rewrite(&mut self) -> Result<Tail, LedgerError> {
-        let ledger = sound_part(&self.path, &self.header)?;
-        let encoder = ledger.write_with(&self.path, &self.header)?;
-        self.pinned = Pinned::new(&self.path)?;
-        let file = File::options().write(true).open(&self.path)?;
-        let length = file.metadata()?.len();
-        Ok(Tail { file, length, encoder, computers: ledger.computers, retry: None })
-    }
-
-    fn extend(&mut self, entries: &[Entry]) -> Result<(), LedgerError> {
-        let tail = match self.tail.take() {
-            Some(tail) => tail,
-            None => self.rewrite()?,
+        let (place, encoder, ledger) = match Destination::of(path)? {
+            Destination::File(target) => {
+                let owner = Owner::claim_beside(&target)?;
+                let ledger = sound_part(path, &header)?;
+                if ledger.tally.covered_slots() == 0 {
+                    ledger.replace(path, &header, || Ok(()))?;
+                }
+                (Place::File(owner.into(), Appender::new(path)?), None, ledger)
+            }
+            Destination::Stream(mut stream) => {
+                let mut encoder = Encoder::new(path, &header);
+                stream.write_all(&encoder.take())?;
+                (Place::Stream(stream), Some(encoder), Ledger::new(header.plan.clone()))
+            }
         };
-        Ok(self.tail.insert(tail).extend(entries)?)
+        let (path, computers) = (path.to_owned(), ledger.computers.clone());
+        Ok((Self { path, header, place, encoder, computers, retry: None }, ledger))
+    }
+
+    /// Writes the file anew with these entries. That drops a torn block, undoes any re-encoding,
+    /// and is the only way to take a voided computer's lines out.
+    fn rewrite(&mut self, entries: &[Entry]) -> Result<(), JournalError> {
+        let Place::File(_, appender) = &self.place else {
+            let why = "a value that it was sent has proved wrong: count again into a file";
+            return Err(self.stream_failed(io::Error::other(why)));
+        };
+        let ledger = sound_part(&self.path, &self.header);
+        // What was read is this count's only if the file is still as it was left.
+        appender.check()?;
+        let mut ledger = ledger.map_err(|error| appender.unwritable(error))?;
+        ledger.computers.clone_from(&self.computers);
+        let mut voided = Vec::new();
+        for entry in entries {
+            match entry {
+                Entry::Record(record) => drop(ledger.tally.add(record)),
+                Entry::Void(computer, _) => voided.push(*computer),
+                _ => {}
+            }
+        }
+        ledger.tally.void(&voided);
+        let rewritten = ledger.replace(&self.path, &self.header, || Ok(()));
+        let encoder = rewritten.map_err(|error| appender.unwritable(error))?;
+        let renewed = Appender::new(&self.path).map_err(|error| appender.unwritable(error))?;
+        if let Place::File(_, appender) = &mut self.place {
+            *appender = renewed;
+        }
+        self.encoder = Some(encoder);
+        Ok(())
+    }
+
+    fn extend(&mut self, entries: &[Entry]) -> Result<(), JournalError> {
+        let has_void = entries.iter().any(|entry| matches!(entry, Entry::Void(..)));
+        let Some(encoder) = self.encoder.as_mut().filter(|_| !has_void) else {
+            return self.rewrite(entries);
+        };
+        let bytes = self.retry.take().unwrap_or_else(|| {
+            for entry in entries {
+                if let Entry::Record(record) = entry {
+                    encoder.push(record, &self.computers);
+                }
+            }
+            encoder.take()
+        });
+        match &mut self.place {
+            Place::File(_, appender) => {
+                appender.append(&bytes).inspect_err(|_| self.retry = Some(bytes))
+            }
+            Place::Stream(stream) => stream.write_all(&bytes).map_err(|it| self.stream_failed(it)),
+        }
+    }
+
+    /// Part of a block may have gone out, so a stream gets no second try.
+    fn stream_failed(&self, cause: io::Error) -> JournalError {
+        JournalError::Replaced(format!("cannot write {}: {cause}", self.path.display()))
     }
 }
 
@@ -69,9 +113,6 @@ fn sound_part(path: &Path, header: &Header) -> Result<Ledger, LedgerError> {
     let fresh = || Ledger::new(header.plan.clone());
     if !path.try_exists()? {
         return Ok(fresh());
-    }
-    if !path.is_file() {
-        return Err(io::Error::other("it is not a regular file, which resuming needs").into());
     }
     match Header::read(path).map(|found| Header { incomplete: false, ..found }) {
         Ok(found) if found == *header => {}
@@ -91,46 +132,25 @@ fn sound_part(path: &Path, header: &Header) -> Result<Ledger, LedgerError> {
     }
 }
 
-impl Tail {
-    fn extend(&mut self, entries: &[Entry]) -> io::Result<()> {
-        let bytes = self.retry.take().map_or_else(|| self.encode(entries), Ok)?;
-        let written =
-            self.file.write_all_at(&bytes, self.length).and_then(|()| self.file.sync_data());
-        match written {
-            Ok(()) => self.length += bytes.len() as u64,
-            Err(_) => self.retry = Some(bytes),
-        }
-        written
-    }
-
-    fn encode(&mut self, entries: &[Entry]) -> io::Result<Vec<u8>> {
-        for entry in entries {
-            match entry {
-                Entry::Computer(computer) => {
-                    drop(self.computers.insert(computer.id, computer.clone()))
-                }
-                Entry::Record(record) => self.encoder.push(record, &self.computers),
-                _ => {}
-            }
-        }
-        self.encoder.take()
-    }
-}
-
 impl Journal for LedgerFile {
     fn check(&mut self) -> Result<(), JournalError> {
-        self.owner.check()?;
-        self.pinned.check()
+        let Place::File(owner, appender) = &self.place else { return Ok(()) };
+        owner.check()?;
+        appender.check()
     }
 
     fn append(&mut self, entries: &[Entry]) -> Result<(), JournalError> {
-        if !entries.iter().any(|entry| matches!(entry, Entry::Computer(_) | Entry::Record(_))) {
+        for entry in entries {
+            if let Entry::Computer(computer) = entry {
+                self.computers.insert(computer.id, computer.clone());
+            }
+        }
+        // A finished file is never touched.
+        if !entries.iter().any(|entry| matches!(entry, Entry::Record(_) | Entry::Void(..))) {
             return Ok(());
         }
         self.check()?;
-        self.extend(entries).map_err(|error| {
-            JournalError::Unwritable(format!("cannot write {}: {error}", self.path.display()))
-        })?;
+        self.extend(entries)?;
         self.check()
     }
 }

@@ -3,9 +3,11 @@
 
 mod blocks;
 mod growing;
+mod join;
 mod read;
 #[cfg(test)]
 mod tests;
+mod text;
 mod write;
 
 use std::collections::HashMap;
@@ -14,7 +16,7 @@ use std::ops::RangeInclusive;
 
 pub use growing::LedgerFile;
 use queens_solver::{Plan, PlanError};
-pub use read::Reading;
+pub use read::{Found, Reader, Reading};
 
 use crate::{Computer, ComputerId, OwnerError, Shard, Tally};
 

@@ -23,10 +23,55 @@ pub struct Reading {
     pub digest: String,
 }
 
+/// What a ledger holds below its header.
+#[derive(Debug)]
+pub enum Found<'a> {
+    /// The details of a computer.
+    Computer(Computer),
+    /// A batch.
+    Record {
+        /// Its result.
+        record: &'a Record,
+        /// The unit of each value.
+        units: &'a [Unit],
+        /// The line of each value, from 1.
+        lines: &'a [u64],
+    },
+}
+
+/// Goes through a ledger once, and keeps none of it.
+pub struct Reader<'a> {
+    /// What the file says of itself.
+    pub header: Header,
+    blocks: Blocks<'a>,
+}
+
+impl<'a> Reader<'a> {
+    /// Reads no further than the file's first block.
+    pub fn open(path: &Path) -> Result<Self, LedgerError> {
+        Self::new(File::open(path)?)
+    }
+
+    fn new(input: impl Read + 'a) -> Result<Self, LedgerError> {
+        let mut blocks = Blocks::new(input)?;
+        Ok(Self { header: read_header(&mut blocks)?, blocks })
+    }
+
+    /// Shows `visit` the rest of the file, up to its end or to an error.
+    pub fn visit(self, mut visit: impl FnMut(Found<'_>)) -> Result<Reading, LedgerError> {
+        let Self { header, mut blocks } = self;
+        let mut in_this_file = SlotSet::default();
+        while let Some(block) = blocks.next()? {
+            read_block(block, &header.plan, &mut in_this_file, &mut visit)?;
+        }
+        Ok(Reading { header, torn_from: blocks.torn_from(), digest: blocks.digest() })
+    }
+}
+
 impl Header {
     /// Reads no further than the file's first block.
     pub fn read(path: &Path) -> Result<Self, LedgerError> {
-        read_header(&mut Blocks::new(File::open(path)?)?)
+        Ok(Reader::open(path)?.header)
     }
 }
 
@@ -37,57 +82,59 @@ impl Ledger {
         Self::read_stream(ledger, File::open(path)?)
     }
 
-    pub(super) fn read_stream(
+    /// The same for any source of bytes.
+    pub fn read_stream(
         ledger: &mut Option<Self>,
         input: impl Read,
     ) -> Result<Reading, LedgerError> {
-        let mut blocks = Blocks::new(input)?;
-        let header = read_header(&mut blocks)?;
-        let ledger = ledger.get_or_insert_with(|| Self::new(header.plan.clone()));
-        if *ledger.tally.plan() != header.plan {
-            let expected = Box::new(Header::new(ledger.tally.plan().clone()));
-            return Err(LedgerError::Different { found: Box::new(header), expected });
-        }
-        let mut in_this_file = SlotSet::default();
-        while let Some(block) = blocks.next()? {
-            ledger.read_block(block, &header.plan, &mut in_this_file)?;
-        }
-        Ok(Reading { header, torn_from: blocks.torn_from(), digest: blocks.digest() })
+        let reader = Reader::new(input)?;
+        ledger.get_or_insert_with(|| Self::new(reader.header.plan.clone())).read(reader)
     }
 
-    fn read_block(
-        &mut self,
-        block: &Block,
-        plan: &Plan,
-        in_this_file: &mut SlotSet,
-    ) -> Result<(), LedgerError> {
-        let mut lines = block.lines()?;
-        while let Some((number, line)) = lines.next() {
-            if let Some(details) = line.strip_prefix("computer ") {
-                let computer: Computer = serde_json::from_str(details)
-                    .map_err(|_| invalid(number, "expected a computer's details, as JSON"))?;
-                self.computers.insert(computer.id, computer);
-                continue;
-            }
-            if line.starts_with(MAGIC) {
-                return Err(LedgerError::Joined(number));
-            }
-            let (mut record, units) = parse_batch(line, plan)
-                .ok_or_else(|| invalid(number, "expected a batch of this plan, or a computer"))?;
-            for unit in &units {
-                let (number, line) = lines.next().unwrap_or((number, ""));
-                let (keyword, squares) = (keyword(in_this_file, unit.slot), squares(plan, unit.id));
-                let expected =
-                    || invalid(number, &format!("expected `{keyword} {} VALUE{squares}`", unit.id));
-                record
-                    .values
-                    .push(parse_unit(line, keyword, unit.id, &squares).ok_or_else(expected)?);
-            }
-            in_this_file.insert(record.batch.slots.clone());
-            self.tally.add_units(&record, &units);
+    /// Adds the rest of a file, which must be of this ledger's plan.
+    pub fn read(&mut self, reader: Reader<'_>) -> Result<Reading, LedgerError> {
+        if *self.tally.plan() != reader.header.plan {
+            let expected = Box::new(Header::new(self.tally.plan().clone()));
+            return Err(LedgerError::Different { found: Box::new(reader.header), expected });
         }
-        Ok(())
+        reader.visit(|found| match found {
+            Found::Computer(computer) => drop(self.computers.insert(computer.id, computer)),
+            Found::Record { record, units, .. } => drop(self.tally.add_units(record, units)),
+        })
     }
+}
+
+fn read_block(
+    block: &Block,
+    plan: &Plan,
+    in_this_file: &mut SlotSet,
+    visit: &mut impl FnMut(Found<'_>),
+) -> Result<(), LedgerError> {
+    let (mut lines, mut numbers) = (block.lines()?, Vec::new());
+    while let Some((number, line)) = lines.next() {
+        if let Some(details) = line.strip_prefix("computer ") {
+            let wrong = |_| invalid(number, "expected a computer's details, as JSON");
+            visit(Found::Computer(serde_json::from_str(details).map_err(wrong)?));
+            continue;
+        }
+        if line.starts_with(MAGIC) {
+            return Err(LedgerError::Joined(number));
+        }
+        let (mut record, units) = parse_batch(line, plan)
+            .ok_or_else(|| invalid(number, "expected a batch of this plan, or a computer"))?;
+        numbers.clear();
+        for unit in &units {
+            let (number, line) = lines.next().unwrap_or((number, ""));
+            let (keyword, squares) = (keyword(in_this_file, unit.slot), squares(plan, unit.id));
+            let expected =
+                || invalid(number, &format!("expected `{keyword} {} VALUE{squares}`", unit.id));
+            record.values.push(parse_unit(line, keyword, unit.id, &squares).ok_or_else(expected)?);
+            numbers.push(number);
+        }
+        in_this_file.insert(record.batch.slots.clone());
+        visit(Found::Record { record: &record, units: &units, lines: &numbers });
+    }
+    Ok(())
 }
 
 fn invalid(line: u64, problem: &str) -> LedgerError {

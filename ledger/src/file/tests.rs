@@ -1,5 +1,5 @@
 use std::fs;
-use std::io::Write;
+use std::io::{Read, Write};
 use std::ops::Range;
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use queens_solver::{Kernel, Problem, Route};
 
 use super::blocks::check_line;
 use super::*;
-use crate::{Batch, Entry, Journal, Record};
+use crate::{Batch, Entry, Journal, JournalError, Record};
 
 fn header() -> Header {
     let plan = Plan::prefix(Problem::empty(8).unwrap(), Some(2)).unwrap();
@@ -86,7 +86,9 @@ fn re_encoded_copies_read_the_same() {
     let (_, original) = read(text.as_bytes()).unwrap();
     let windows = format!("\u{feff}{}\r\n\r\n", text.replace('\n', "\r\n"));
     let utf16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for copy in [windows.clone().into(), gzip(windows.as_bytes()), utf16, text.trim().into()] {
+    let (classic_mac, bare) = (text.replace('\n', "\r"), text.trim().as_bytes());
+    let zipped = [gzip(windows.as_bytes()), gzip(bare)];
+    for copy in [windows.into(), classic_mac.into(), utf16, bare.into()].into_iter().chain(zipped) {
         let (ledger, reading) = read(&copy).unwrap();
         assert_eq!((ledger.tally.total(), &reading), (Some(total()), &original));
     }
@@ -105,6 +107,71 @@ fn a_file_cut_off_anywhere_keeps_its_whole_blocks_and_has_no_total() {
             }
             Err(error) => assert!(matches!(error, LedgerError::Empty), "{error}"),
         }
+    }
+}
+
+#[test]
+fn a_line_has_the_same_number_under_any_line_ends() {
+    let text = reseal(&sample().replace("20..28", "20..29"));
+    let line = 1 + text.lines().position(|line| line.contains("20..29")).unwrap() as u64;
+    for end in ["\n", "\r\n", "\r"] {
+        let error = read(text.replace('\n', end).as_bytes()).unwrap_err();
+        assert!(matches!(error, LedgerError::Invalid { line: at, .. } if at == line), "{error}");
+    }
+}
+
+#[test]
+fn zeros_in_place_of_the_end_of_a_gzip_read_as_a_cut() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("ledger.gz");
+    grow(&path, [0..10, 5..20, 20..28]);
+    let zipped = fs::read(&path).unwrap();
+    let slots = |bytes: &[u8]| read(bytes).map(|(ledger, _)| ledger.tally.covered_slots());
+    for length in 2..=zipped.len() {
+        let padded = [&zipped[..length], &[0; 70_000]].concat();
+        match (slots(&zipped[..length]), slots(&padded)) {
+            (Ok(cut), Ok(padded)) => assert_eq!(cut, padded, "at {length}"),
+            (Err(LedgerError::Empty), Err(LedgerError::Empty)) => {}
+            outcomes => panic!("at {length}: {outcomes:?}"),
+        }
+    }
+    assert_eq!(slots(&zipped).unwrap(), 28);
+}
+
+#[test]
+fn endless_blank_lines_are_refused() {
+    let refusal = |start: &[u8], blank| {
+        Ledger::read_stream(&mut None, start.chain(std::io::repeat(blank))).unwrap_err()
+    };
+    for blank in *b"\n\r " {
+        assert!(matches!(refusal(b"", blank), LedgerError::NotALedger));
+        assert!(matches!(refusal(sample().as_bytes(), blank), LedgerError::Invalid { .. }));
+    }
+    assert!(matches!(read(&gzip(&[b'\n'; 2 << 20])), Err(LedgerError::NotALedger)));
+}
+
+#[test]
+fn nothing_is_appended_to_an_older_copy() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("ledger");
+    grow(&path, Some(0..5));
+    let older = fs::read(&path).unwrap();
+    grow(&path, Some(5..10));
+    for has_grown in [false, true] {
+        let (mut file, _) = LedgerFile::open(&path, header()).unwrap();
+        if has_grown {
+            file.append(&entries(10..20)).unwrap();
+        }
+        let current = fs::read(&path).unwrap();
+        let same_length = [&older[..], &vec![b'\n'; current.len() - older.len()]].concat();
+        for copy in [&older, &same_length, &current.repeat(2)] {
+            fs::write(&path, copy).unwrap();
+            let refusal = file.append(&entries(20..28)).unwrap_err();
+            assert!(matches!(refusal, JournalError::Replaced(why) if why.contains("overwritten")));
+            assert_eq!(fs::read(&path).unwrap(), *copy);
+        }
+        fs::write(&path, current).unwrap();
+        file.check().unwrap();
     }
 }
 
@@ -156,6 +223,32 @@ fn resuming_never_overwrites_what_is_not_its_own() {
 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn writing_keeps_every_vote_and_needs_no_more_batches_than_came_in(
+        runs in prop::collection::vec((0..6000u64, 1..3000u64, 0..3u64, any::<bool>()), 1..12),
+    ) {
+        let plan = Plan::prefix(Problem::empty(12).unwrap(), Some(5)).unwrap();
+        let mut ledger = Ledger::new(plan.clone());
+        let mut records = Vec::new();
+        for (place, (start, length, computer, other)) in (0..).zip(runs) {
+            let route = if other { Route::Other } else { Route::Main };
+            // One computer does not repeat itself, so each has stretches of its own.
+            let start = if computer == 0 { 3000 * place } else { start };
+            let computer = ComputerId(if computer == 0 { 0 } else { 1 + place });
+            let (batch, _) = Batch::cut(&plan, start..start + length, route, usize::MAX);
+            let values = plan.units(batch.slots.clone()).map(|unit| unit.id).collect();
+            records.push(Record { batch, values, cpu_micros: 0, computer });
+        }
+        records.iter().for_each(|record| _ = ledger.tally.add(record).unwrap());
+        let joined: Vec<Record> = join::joined(ledger.tally.records()).collect();
+        prop_assert!(joined.len() <= records.len(), "seed 1");
+        let mut again = Tally::new(plan.clone());
+        joined.iter().for_each(|record| _ = again.add(record).unwrap());
+        let is_kept = |record: &Record| again.holds(record, &record.units(&plan).unwrap());
+        prop_assert!(records.iter().all(is_kept), "seed 1");
+        prop_assert_eq!(again.effort(), ledger.tally.effort(), "seed 1");
+    }
 
     #[test]
     fn no_changed_byte_gives_another_total(at: prop::sample::Index, byte: u8) {

@@ -10,9 +10,11 @@ use flate2::write::GzEncoder;
 use queens_solver::{Plan, Square};
 
 use super::blocks::check_line;
+use super::join::joined;
 use super::{Header, Ledger, MAGIC, VERSION};
+use crate::disk::replace_file_if;
 use crate::slot_set::SlotSet;
-use crate::{Computer, ComputerId, Record, replace_file};
+use crate::{Computer, ComputerId, Record};
 
 /// A cut-off file loses at most this much.
 const BLOCK_BYTES: usize = 1 << 14;
@@ -29,7 +31,7 @@ pub(super) struct Encoder {
 }
 
 impl Encoder {
-    fn new(path: &Path, header: &Header) -> Self {
+    pub(super) fn new(path: &Path, header: &Header) -> Self {
         let plan = header.plan.clone();
         let mut text =
             format!("{MAGIC} {VERSION}\nplan {plan}\nfingerprint {}\n", plan.fingerprint());
@@ -70,16 +72,15 @@ impl Encoder {
     }
 
     /// The whole blocks since the last call. Gzip streams can be joined, so these can be appended.
-    pub(super) fn take(&mut self) -> io::Result<Vec<u8>> {
+    pub(super) fn take(&mut self) -> Vec<u8> {
         self.close_block();
         self.block_start = 0;
         let bytes = std::mem::take(&mut self.text).into_bytes();
         if !self.gzip || bytes.is_empty() {
-            return Ok(bytes);
+            return bytes;
         }
         let mut stream = GzEncoder::new(Vec::new(), Compression::fast());
-        stream.write_all(&bytes)?;
-        stream.finish()
+        stream.write_all(&bytes).and_then(|()| stream.finish()).expect("memory takes any write")
     }
 }
 
@@ -99,21 +100,37 @@ impl Ledger {
     /// Writes the file whole or not at all, gzipped if its name ends in `.gz`.
     pub fn write(&self, path: &Path, incomplete: bool) -> io::Result<()> {
         let header = Header { incomplete, ..Header::new(self.tally.plan().clone()) };
-        self.write_with(path, &header).map(drop)
+        self.write_if(path, &header, || Ok(()))
+    }
+
+    /// The same under any header. `approve` is asked last, just before the old file is replaced.
+    pub fn write_if(
+        &self,
+        path: &Path,
+        header: &Header,
+        approve: impl FnOnce() -> io::Result<()>,
+    ) -> io::Result<()> {
+        self.replace(path, header, approve).map(drop)
     }
 
     /// Also gives the encoder that can continue the file.
-    pub(super) fn write_with(&self, path: &Path, header: &Header) -> io::Result<Encoder> {
+    pub(super) fn replace(
+        &self,
+        path: &Path,
+        header: &Header,
+        approve: impl FnOnce() -> io::Result<()>,
+    ) -> io::Result<Encoder> {
         let mut encoder = Encoder::new(path, header);
-        replace_file(path, 0o666, |file| {
-            for record in self.tally.records() {
+        let fill = |file: &mut std::fs::File| {
+            for record in joined(self.tally.records()) {
                 encoder.push(&record, &self.computers);
                 if encoder.block_start >= FLUSH_BYTES {
-                    file.write_all(&encoder.take()?)?;
+                    file.write_all(&encoder.take())?;
                 }
             }
-            file.write_all(&encoder.take()?)
-        })?;
+            file.write_all(&encoder.take())
+        };
+        replace_file_if(path, 0o666, fill, approve)?;
         Ok(encoder)
     }
 }

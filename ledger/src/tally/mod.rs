@@ -1,5 +1,6 @@
 //! Folds a plan's records into its coverage, its disagreements and its total.
 
+mod compare;
 mod estimate;
 mod pages;
 #[cfg(test)]

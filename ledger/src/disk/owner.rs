@@ -6,7 +6,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
@@ -14,7 +14,8 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use crate::atomic::beside;
+use super::paths::{beside, folder_of};
+use super::{mount, process};
 use crate::computer::{Label, host_name, random_id};
 
 const BEAT: Duration = Duration::from_secs(1);
@@ -49,47 +50,42 @@ struct Holder {
     token: u64,
     host: Label,
     pid: u32,
-    /// The boot and the pid namespace: where these match, a pid means the same process.
     pid_space: Option<String>,
     started: Option<String>,
+    /// The owner file's own. A copy of that file has another, and says nothing of who uses it.
+    inode: Option<u64>,
 }
 
 impl Holder {
-    fn here() -> Self {
-        let pid = std::process::id();
-        let host = Label::new(&host_name());
-        Self { token: random_id().0, host, pid, pid_space: pid_space(), started: start_time(pid) }
+    fn here(inode: Option<u64>) -> Self {
+        let (pid, host) = (std::process::id(), Label::new(&host_name()));
+        let (pid_space, started) = (process::SPACE.clone(), process::start_time(pid));
+        Self { token: random_id().0, host, pid, pid_space, started, inode }
     }
 
     fn parse(contents: &[u8]) -> Option<Self> {
         serde_json::from_slice(contents.split(|&byte| byte == b'\n').next()?).ok()
     }
 
-    /// `None` where that cannot be seen from here.
-    fn is_alive(&self) -> Option<bool> {
-        if self.pid_space.is_none() || self.pid_space != pid_space() {
+    fn name(holder: Option<&Self>) -> String {
+        holder.map_or("an unknown process".into(), |holder| {
+            format!("process {} on host {}", holder.pid, holder.host)
+        })
+    }
+
+    /// Whether it still holds the owner file at `path`. `None` where only the heartbeat can tell.
+    fn holds(&self, path: &Path) -> Option<bool> {
+        if self.pid_space.is_none() || self.pid_space != *process::SPACE {
             return None;
         }
-        if let Some(started) = start_time(self.pid) {
-            return Some(Some(started) == self.started);
-        }
-        // /proc may hide another user's processes, but a signal to one is refused, not lost.
-        let pid = rustix::process::Pid::from_raw(self.pid.try_into().ok()?)?;
-        Some(rustix::process::test_kill_process(pid) == Err(rustix::io::Errno::PERM))
+        let is_alive = match process::start_time(self.pid) {
+            Some(started) => Some(started) == self.started,
+            None => !process::has_ended(self.pid),
+        };
+        // Two mounts of one file may number it differently, so a copy is not taken for abandoned.
+        let is_copy = self.inode.zip(fs::metadata(path).ok()).is_some_and(|(a, b)| a != b.ino());
+        Some(is_alive).filter(|_| !(is_alive && is_copy))
     }
-}
-
-fn pid_space() -> Option<String> {
-    let boot = fs::read_to_string("/proc/sys/kernel/random/boot_id").ok()?;
-    Some(format!("{} {}", boot.trim(), fs::read_link("/proc/self/ns/pid").ok()?.display()))
-}
-
-/// When a running process started, which tells it from a later one with its pid.
-fn start_time(pid: u32) -> Option<String> {
-    let stat = fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
-    let fields: Vec<&str> = stat.rsplit_once(") ")?.1.split(' ').collect();
-    let (state, started) = (fields.first()?, fields.get(19)?);
-    (!["Z", "X"].contains(state)).then(|| started.to_string())
 }
 
 /// The right to write, held until it is dropped.
@@ -97,44 +93,86 @@ fn start_time(pid: u32) -> Option<String> {
 pub struct Owner {
     path: PathBuf,
     holder: Holder,
+    took_over: bool,
     _heartbeat: mpsc::Sender<()>,
 }
 
 impl Owner {
     /// Becomes the owner that the file at `path` names. It may wait for a heartbeat to go stale.
     pub fn claim(path: &Path) -> Result<Self, OwnerError> {
-        Self::claim_after(path, STALE_AFTER)
+        let staleness = mount::staleness(folder_of(path)).inspect(|staleness| {
+            tracing::warn!(
+                "{} is on NFS with nocto, where one host may miss another's writes for {} s: \
+                 taking over takes that much longer, and an owner that was replaced notices late. \
+                 Use it from one host at a time, or mount it without nocto",
+                folder_of(path).display(),
+                staleness.as_secs()
+            );
+        });
+        Self::claim_after(path, STALE_AFTER + staleness.unwrap_or_default())
+    }
+
+    /// Becomes the owner of the file at `path`, through a hidden owner file next to it.
+    pub(crate) fn claim_beside(path: &Path) -> Result<Self, OwnerError> {
+        Self::claim(&beside(path, "owner"))
+    }
+
+    /// Fails if the owner's heart beats. It writes nothing, so it suits a reader of a full or
+    /// read-only disk, and a copied owner file does not deceive it.
+    pub fn check_idle(path: &Path) -> Result<(), OwnerError> {
+        let Some(first) = read(path)? else { return Ok(()) };
+        let holder = Holder::parse(&first);
+        let start = Instant::now();
+        while holder.as_ref().is_some_and(|holder| holder.holds(path) != Some(false))
+            && start.elapsed() < 3 * BEAT
+        {
+            thread::sleep(POLL);
+            if read(path)?.is_some_and(|now| now != first) {
+                return Err(OwnerError::Held(Holder::name(holder.as_ref())));
+            }
+        }
+        Ok(())
     }
 
     fn claim_after(path: &Path, stale_after: Duration) -> Result<Self, OwnerError> {
         let failed = |cause| OwnerError::Io { path: path.to_owned(), cause };
+        let mut took_over = false;
         loop {
             match File::create_new(path) {
-                Ok(file) => return Self::start(path, file).map_err(failed),
+                Ok(file) => {
+                    let owner = Self::start(path, file, took_over);
+                    return owner.inspect_err(|_| drop(fs::remove_file(path))).map_err(failed);
+                }
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
                 Err(error) => return Err(failed(error)),
             }
             if let Some(abandoned) = watch(path, stale_after)? {
+                took_over = Holder::parse(&abandoned).is_some_and(|it| it.holds(path).is_none());
                 evict(path, &abandoned, stale_after).map_err(failed)?;
             }
         }
     }
 
-    fn start(path: &Path, file: File) -> io::Result<Self> {
-        let holder = Holder::here();
+    fn start(path: &Path, file: File, took_over: bool) -> io::Result<Self> {
+        let holder = Holder::here(Some(file.metadata()?.ino()));
         let line = serde_json::to_string(&holder)?;
         // Written in place at one length, so that a full disk does not stop the heartbeat.
         let beat = move |count: u64| {
             file.write_all_at(format!("{line}\n{count:020}\n").as_bytes(), 0)?;
             file.sync_data()
         };
-        beat(0).inspect_err(|_| drop(fs::remove_file(path)))?;
+        beat(0)?;
         let (heartbeat, dropped) = mpsc::channel();
         thread::Builder::new().name("owner".into()).spawn(move || {
             let held = |_: &u64| dropped.recv_timeout(BEAT) == Err(RecvTimeoutError::Timeout);
             (1..).take_while(held).for_each(|count| drop(beat(count)));
         })?;
-        Ok(Self { path: path.to_owned(), holder, _heartbeat: heartbeat })
+        Ok(Self { path: path.to_owned(), holder, took_over, _heartbeat: heartbeat })
+    }
+
+    /// Whether it replaced an owner that fell silent but was not seen to die.
+    pub fn took_over(&self) -> bool {
+        self.took_over
     }
 
     /// Confirms that the file still names this process.
@@ -154,7 +192,7 @@ impl Drop for Owner {
     }
 }
 
-/// Opens the file anew each time, which makes NFS fetch it.
+/// Opens the file anew each time, which makes NFS fetch it, unless it is mounted with `nocto`.
 fn read(path: &Path) -> Result<Option<Vec<u8>>, OwnerError> {
     match fs::read(path) {
         Ok(contents) => Ok(Some(contents)),
@@ -167,10 +205,8 @@ fn read(path: &Path) -> Result<Option<Vec<u8>>, OwnerError> {
 fn watch(path: &Path, stale_after: Duration) -> Result<Option<Vec<u8>>, OwnerError> {
     let Some(first) = read(path)? else { return Ok(None) };
     let holder = Holder::parse(&first);
-    let name = holder.as_ref().map_or("an unknown process".into(), |holder| {
-        format!("process {} on host {}", holder.pid, holder.host)
-    });
-    let alive = || holder.as_ref().and_then(Holder::is_alive);
+    let name = Holder::name(holder.as_ref());
+    let alive = || holder.as_ref().and_then(|holder| holder.holds(path));
     if alive().is_none() {
         let (path, seconds) = (path.display(), stale_after.as_secs());
         tracing::warn!("{path} names {name}: watching for up to {seconds} s whether it is alive");
@@ -227,7 +263,11 @@ mod tests {
     }
 
     fn elsewhere() -> Holder {
-        Holder { host: Label::new("node7"), pid_space: Some("another".into()), ..Holder::here() }
+        Holder {
+            host: Label::new("node7"),
+            pid_space: Some("another".into()),
+            ..Holder::here(None)
+        }
     }
 
     #[test]
@@ -246,7 +286,11 @@ mod tests {
     fn of_many_successors_to_a_dead_owner_exactly_one_wins_at_once() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("owner");
-        leave(&path, &Holder { started: Some("an earlier process".into()), ..Holder::here() }, 0);
+        leave(
+            &path,
+            &Holder { started: Some("an earlier process".into()), ..Holder::here(None) },
+            0,
+        );
         let claims: Vec<_> = thread::scope(|scope| {
             let claim = || Owner::claim_after(&path, NEVER);
             [(); 8].map(|()| scope.spawn(claim)).map(|thread| thread.join().unwrap()).into()
@@ -266,6 +310,16 @@ mod tests {
             assert!(claim.join().unwrap().unwrap_err().to_string().contains("on host node7"));
         });
         Owner::claim_after(&path, POLL).unwrap();
+    }
+
+    #[test]
+    fn a_copy_of_a_live_owner_file_holds_nobody_up_for_long() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, copy) = (folder.path().join("owner"), folder.path().join("copy"));
+        let owner = Owner::claim(&path).unwrap();
+        fs::copy(&path, &copy).unwrap();
+        assert!(Owner::claim_after(&copy, POLL).unwrap().took_over() && !owner.took_over());
+        assert!(matches!(Owner::claim_after(&path, POLL), Err(OwnerError::Held(_))));
     }
 
     #[test]

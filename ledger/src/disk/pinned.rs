@@ -34,4 +34,13 @@ impl Pinned {
             ))),
         }
     }
+
+    /// The error for a file that is still in its place, but has other contents.
+    pub fn overwritten(&self) -> JournalError {
+        JournalError::Replaced(format!(
+            "{} was overwritten while in use, as by a copy of an older one: stopping. \
+             The same command goes on from what the file holds now",
+            self.path.display()
+        ))
+    }
 }
