@@ -1,13 +1,15 @@
 //! Thousands of workers that speak the real protocol to a real coordinator, and compute nothing.
 
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use queens_protocol::{Dialer, FromWorker, HANDSHAKE_TIME, Reply, Request, ToWorker};
+use queens_protocol::{Access, Dialer, FromWorker, HANDSHAKE_TIME, Reply, Request, ToWorker};
 use queens_solver::Plan;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::runtime::{Builder, Runtime};
 
 use crate::process::{Coordinator, scratch, timed};
 use crate::storage::{SIZE, computer, record};
@@ -30,20 +32,31 @@ struct Seen {
     stored: AtomicU64,
 }
 
-pub(crate) fn run() -> bool {
+/// Starts the workers, which last as long as the runtime.
+fn start_crowd(access: &Access) -> (Runtime, Arc<Seen>) {
     let Rlimit { maximum, .. } = getrlimit(Resource::Nofile);
     let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
+    let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
+    let (plan, seen) = (units::split(SIZE), Arc::new(Seen::default()));
+    for index in 0..WORKERS {
+        runtime.spawn(pretend(index, Dialer::Fixed(access.clone()), plan.clone(), seen.clone()));
+    }
+    (runtime, seen)
+}
+
+/// Lends the workers to the browser suite's coordinator, until this process is ended.
+pub(crate) fn crowd(access: &Path) -> ! {
+    let _crowd = start_crowd(&Access::read(access).unwrap());
+    loop {
+        std::thread::park();
+    }
+}
+
+pub(crate) fn run() -> bool {
     let state = scratch();
     let coordinator = Coordinator::start(state.path());
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
-    let (runtime, plan, seen) = (runtime.unwrap(), units::split(SIZE), Arc::new(Seen::default()));
-
     let start = Instant::now();
-    for index in 0..WORKERS {
-        let dialer = Dialer::Fixed(coordinator.access.clone());
-        runtime.spawn(pretend(index, dialer, plan.clone(), seen.clone()));
-    }
+    let (_runtime, seen) = start_crowd(&coordinator.access);
     while seen.joined.load(Relaxed) < WORKERS && start.elapsed() < JOINING_TIME {
         sleep(Duration::from_millis(10));
     }

@@ -1,7 +1,8 @@
 //! Measures the cluster against its targets. docs/cluster-performance.md describes each method.
 //!
 //! `cargo bench --bench cluster -- [NAME]...` runs those named, or all. It fails if a target is
-//! missed. It reads memory from /proc, and so needs Linux.
+//! missed. It reads memory from /proc, and so needs Linux. `--crowd FILE` measures nothing: it
+//! joins the workers of `load`, whose values are made up, to the coordinator of that access file.
 
 mod efficiency;
 mod load;
@@ -33,6 +34,9 @@ const BENCHMARKS: [Benchmark; 11] = [
 ];
 
 fn main() -> ExitCode {
+    if let Some(access) = std::env::args().skip_while(|it| it != "--crowd").nth(1) {
+        load::crowd(access.as_ref());
+    }
     let asked: Vec<String> = std::env::args().skip(1).filter(|it| !it.starts_with("--")).collect();
     let names = BENCHMARKS.map(|(name, _)| name);
     if let Some(unknown) = asked.iter().find(|name| !names.contains(&name.as_str())) {
