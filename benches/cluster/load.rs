@@ -10,6 +10,7 @@ use queens_protocol::{Access, Dialer, FromWorker, HANDSHAKE_TIME, Reply, Request
 use queens_solver::Plan;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::runtime::{Builder, Runtime};
+use tokio::sync::Semaphore;
 
 use crate::process::{Coordinator, scratch, timed};
 use crate::storage::{SIZE, computer, record};
@@ -32,21 +33,24 @@ struct Seen {
     stored: AtomicU64,
 }
 
-/// Starts the workers, which last as long as the runtime.
-fn start_crowd(access: &Access) -> (Runtime, Arc<Seen>) {
+/// Starts the workers, which last as long as the runtime. So many of them dial at once.
+fn start_crowd(access: &Access, at_once: u64) -> (Runtime, Arc<Seen>) {
     let Rlimit { maximum, .. } = getrlimit(Resource::Nofile);
     let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
     let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
     let (plan, seen) = (units::split(SIZE), Arc::new(Seen::default()));
+    let turns = Arc::new(Semaphore::new(at_once as usize));
     for index in 0..WORKERS {
-        runtime.spawn(pretend(index, Dialer::Fixed(access.clone()), plan.clone(), seen.clone()));
+        let dialer = Dialer::Fixed(access.clone());
+        runtime.spawn(pretend(index, dialer, turns.clone(), plan.clone(), seen.clone()));
     }
     (runtime, seen)
 }
 
 /// Lends the workers to the browser suite's coordinator, until this process is ended.
 pub(crate) fn crowd(access: &Path) -> ! {
-    let _crowd = start_crowd(&Access::read(access).unwrap());
+    // An unoptimised build takes too long over many handshakes at once to finish any.
+    let _crowd = start_crowd(&Access::read(access).unwrap(), 16);
     loop {
         std::thread::park();
     }
@@ -56,7 +60,7 @@ pub(crate) fn run() -> bool {
     let state = scratch();
     let coordinator = Coordinator::start(state.path());
     let start = Instant::now();
-    let (_runtime, seen) = start_crowd(&coordinator.access);
+    let (_runtime, seen) = start_crowd(&coordinator.access, WORKERS);
     while seen.joined.load(Relaxed) < WORKERS && start.elapsed() < JOINING_TIME {
         sleep(Duration::from_millis(10));
     }
@@ -84,8 +88,15 @@ pub(crate) fn run() -> bool {
 
 /// Answers each delivery at once, and asks for the next when all of it is on disk. Once it
 /// has joined it never reconnects, so a worker that is dropped stays missing.
-async fn pretend(index: u64, dialer: Dialer, plan: Plan, seen: Arc<Seen>) -> Option<()> {
+async fn pretend(
+    index: u64,
+    dialer: Dialer,
+    turns: Arc<Semaphore>,
+    plan: Plan,
+    seen: Arc<Seen>,
+) -> Option<()> {
     let mut link = loop {
+        let _turn = turns.acquire().await;
         // A crowded coordinator turns slow handshakes away, and a real worker dials again too.
         if let Ok(link) = dialer.dial(HANDSHAKE_TIME).await {
             break link;
