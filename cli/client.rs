@@ -13,7 +13,7 @@ use crate::progress::Progress;
 const DIAL_TIME: Duration = Duration::from_secs(4);
 const REDIAL_PAUSE: Duration = Duration::from_millis(500);
 
-/// A change waits for the disk, and a discard folds a whole job anew.
+/// A change waits for the disk. After a discard, it and an export wait until a job is folded anew.
 const CHANGE_TIME: Duration = Duration::from_secs(120);
 const ANSWER_TIME: Duration = Duration::from_secs(15);
 
@@ -44,7 +44,7 @@ impl Client {
     pub(crate) async fn ask(&mut self, query: Query) -> anyhow::Result<Answer> {
         let patience = match self.dialer {
             None => Duration::MAX,
-            Some(_) if query.needs_admin() => CHANGE_TIME,
+            Some(_) if query.needs_admin() || matches!(query, Query::Export(..)) => CHANGE_TIME,
             Some(_) => ANSWER_TIME,
         };
         let exchange = async {

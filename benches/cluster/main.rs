@@ -11,7 +11,7 @@ mod planning;
 mod process;
 mod storage;
 #[path = "../../tests/simulation/world/mod.rs"]
-#[allow(dead_code, reason = "the tests use the rest")]
+#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 mod world;
 
 use std::process::ExitCode;

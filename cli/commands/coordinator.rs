@@ -62,6 +62,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         worker_timeout: args.worker_timeout,
         batch_time: BATCH_TIME,
         referee: Computer::here("coordinator", BUILD, Kernel::best()),
+        failures_to_stop: 2,
         focus: None,
     });
     let store = Store::open(&state, &mut scheduler)

@@ -72,6 +72,7 @@ fn read(state: &Path) -> anyhow::Result<Status> {
         || format!("cannot read {}: give the --state of a coordinator or a count", path.display());
     let mut status: Status = serde_json::from_slice(&fs::read(&path).with_context(unreadable)?)
         .with_context(unreadable)?;
+    #[expect(clippy::disallowed_methods, reason = "a file's age decides only a warning")]
     let age = fs::metadata(&path)?.modified()?.elapsed().unwrap_or_default();
     if age > status_file::STALE_AFTER {
         status.warnings.push(format!(
@@ -120,6 +121,11 @@ fn describe(status: &Status) -> String {
             table(workers, status.workers.iter().map(worker_row))
         },
     ];
+    let omitted = status.workers_omitted.iter();
+    parts
+        .extend(omitted.map(|(state, more)| {
+            format!("Not listed: {more} more {} workers.", state_name(state))
+        }));
     let mut warnings = status.warnings.clone();
     for job in &status.jobs {
         let own = job.warnings.iter().filter(|warning| !status.warnings.contains(warning));

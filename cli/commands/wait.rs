@@ -58,6 +58,10 @@ pub(super) fn report(job: &JobStatus, args: TotalArgs) -> anyhow::Result<Exit> {
         return args.print(total, None);
     }
     let (id, done) = (job.id, human::percent(job.progress));
+    if let Some(failure) = &job.failure {
+        note!("Job {id} stopped at {done}, because {failure}. `queens resume {id}` tries again.");
+        return args.print_without_count(json!(job), Exit::Error);
+    }
     match job.state {
         JobState::Cancelled => {
             note!("Job {id} was cancelled at {done}: `queens resume {id}` takes it up again.")

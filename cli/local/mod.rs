@@ -41,6 +41,7 @@ pub(crate) fn scheduler(focus: Option<Focus>) -> Scheduler {
         worker_timeout: Duration::from_secs(30),
         batch_time: Duration::from_millis(400),
         referee: Computer::here("coordinator", BUILD, Kernel::best()),
+        failures_to_stop: 1,
         focus,
     })
 }
@@ -139,6 +140,9 @@ async fn count(
         // The first client may still have an answer on its way.
         client = Client::local(hub).await;
         job = client.job(Query::Job(id.clone())).await?;
+    }
+    if let Some(failure) = job.failure {
+        bail!(failure);
     }
     let results = if manner.keep_results { Some(client.download(&id).await?.0) } else { None };
     Ok(Ended { job, cause, results })

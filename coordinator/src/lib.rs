@@ -10,10 +10,11 @@ mod scheduler;
 mod server;
 pub mod status_file;
 mod store;
-mod writer;
 
 pub use http::serve_http;
 pub use hub::Hub;
-pub use scheduler::{Action, Config, Event, Focus, Inconsistent, PeerId, Scheduler};
+pub use scheduler::{
+    Action, Config, Event, Focus, Inconsistent, PeerId, Refold, Refolded, Scheduler,
+};
 pub use server::{listen, serve};
 pub use store::{Store, StoreError};

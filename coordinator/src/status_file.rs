@@ -1,16 +1,32 @@
 //! DIR/status.json, for login nodes that cannot reach the coordinator.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
-use queens_ledger::replace_file;
+use queens_ledger::{JobId, replace_file};
 use queens_protocol::status::Status;
+use serde::Serialize;
 use tokio::sync::oneshot;
+use tokio::task::spawn_blocking;
+use tokio::time::{sleep, timeout};
 
 use crate::Hub;
 
+/// How often the file is rewritten while no job changes state.
 const INTERVAL: Duration = Duration::from_secs(2);
+
+/// The file lists every job there ever was. Pausing this long for each between two writes keeps the
+/// bytes written in a second the same however many there are, up to the longest pause.
+const PAUSE_PER_JOB: Duration = Duration::from_millis(1);
+
+/// Leaves time for a slow write before the file counts as stale.
+const LONGEST_PAUSE: Duration = Duration::from_secs(20);
+
+/// The file can have megabytes, and each call to write them costs a trip to the file server.
+const BUFFER_BYTES: usize = 1 << 18;
 
 /// A running coordinator's file is never this old.
 pub const STALE_AFTER: Duration = Duration::from_secs(30);
@@ -30,34 +46,66 @@ pub async fn keep_current_during<T>(hub: &Hub, state: &Path, work: impl Future<O
     };
     let updates = async {
         let mut outlook = hub.outlook.clone();
-        while update(hub, state, None).await {
+        let mut file = StatusFile { path: path(state), jobs: BTreeMap::new(), revision: 0 };
+        while file.update(hub, None).await {
+            let pause = LONGEST_PAUSE.min(PAUSE_PER_JOB * file.jobs.len() as u32);
+            let due = async {
+                sleep(pause).await;
+                timeout(INTERVAL.saturating_sub(pause), outlook.changed()).await
+            };
             tokio::select! {
                 _ = &mut ended => break,
-                _ = tokio::time::timeout(INTERVAL, outlook.changed()) => {}
+                _ = due => {}
             }
         }
-        update(hub, state, Some("the coordinator has stopped")).await
+        file.update(hub, Some("the coordinator has stopped")).await
     };
     tokio::join!(work, updates).0
 }
 
-/// False if the scheduler is gone.
-async fn update(hub: &Hub, state: &Path, warning: Option<&str>) -> bool {
-    let Some(mut status) = hub.status().await else { return false };
-    status.warnings.extend(warning.map(String::from));
-    let path = path(state);
-    // A full disk is reported by the store, whose writes matter.
-    if let Ok(Err(error)) = tokio::task::spawn_blocking(move || write(&path, &status)).await {
-        tracing::debug!("cannot write status.json: {error}");
-    }
-    true
+struct StatusFile {
+    path: PathBuf,
+    /// Each job as JSON, so that one which has ended is not described again.
+    jobs: BTreeMap<JobId, Arc<str>>,
+    /// The scheduler's revision when those were last brought up to date.
+    revision: u64,
 }
 
-fn write(path: &Path, status: &Status) -> io::Result<()> {
+impl StatusFile {
+    /// False if the scheduler is gone.
+    async fn update(&mut self, hub: &Hub, warning: Option<&str>) -> bool {
+        let Some((mut status, revision)) = hub.status_since(self.revision).await else {
+            return false;
+        };
+        self.revision = revision;
+        self.jobs.extend(status.jobs.drain(..).map(|job| (job.id, json(&job).into())));
+        status.warnings.extend(warning.map(String::from));
+        let (path, jobs) = (self.path.clone(), Vec::from_iter(self.jobs.values().cloned()));
+        // A full disk is reported by the store, whose writes matter.
+        if let Ok(Err(error)) = spawn_blocking(move || write(&path, &status, &jobs)).await {
+            tracing::debug!("cannot write status.json: {error}");
+        }
+        true
+    }
+}
+
+fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("a status has only plain fields")
+}
+
+/// Writes a status that has no jobs, with these in their place.
+fn write(path: &Path, status: &Status, jobs: &[Arc<str>]) -> io::Result<()> {
+    // Quotes within a string are escaped, so these characters can only be the field itself.
+    const FIELD: &str = r#""jobs":["#;
+    let status = json(status);
+    let (before, after) = status.split_once(FIELD).expect("a status has a list of jobs");
     replace_file(path, 0o666, |file| {
-        let mut file = BufWriter::new(file);
-        serde_json::to_writer(&mut file, status)?;
-        writeln!(file)?;
+        let mut file = BufWriter::with_capacity(BUFFER_BYTES, file);
+        write!(file, "{before}{FIELD}")?;
+        for (place, job) in jobs.iter().enumerate() {
+            write!(file, "{}{job}", if place == 0 { "" } else { "," })?;
+        }
+        writeln!(file, "{after}")?;
         file.flush()
     })
 }

@@ -47,6 +47,8 @@ pub enum Entry {
     Job(JobId, JobSpec),
     /// A job was stopped.
     Cancelled(JobId),
+    /// A job was stopped because a unit failed: which, where and why.
+    Failed(JobId, String),
     /// A stopped job was taken up again.
     Resumed(JobId),
     /// Who the next records of this id come from.

@@ -1,24 +1,18 @@
 //! The access file: all that a node needs to find the coordinator, trust it and be admitted.
 
 use std::fmt;
-use std::fs::File;
-use std::io::{self, ErrorKind, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use encoding_rs_io::DecodeReaderBytes;
-use queens_ledger::{replace_file, text_form};
-use serde::de::DeserializeOwned;
+use queens_ledger::text_form;
 use serde::{Deserialize, Serialize};
 use tokio_rustls::TlsConnector;
 use tokio_rustls::rustls::version::TLS13;
 use tokio_rustls::rustls::{self, ClientConfig};
 
-use crate::Address;
-use crate::keys::{Der, FixedDate, Identity, provider};
-
-pub(crate) const FORMAT: u32 = 1;
-const MAX_FILE_BYTES: u64 = 1 << 16;
+use crate::certificate::{Der, FixedDate, Identity, provider};
+use crate::secret_file::{malformed, parse_json, read_text, write_secret};
+use crate::{AccessError, Address};
 
 /// What a peer may do. The coordinator knows it from the certificate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,42 +34,6 @@ impl Role {
     }
 }
 
-/// Why an access file, or the coordinator's keys, cannot be used.
-#[derive(Debug, thiserror::Error)]
-pub enum AccessError {
-    /// There is none yet.
-    #[error(
-        "there is no access file at {}: start `queens coordinator`, which writes one, \
-         or give a copy of it with --access",
-        .0.display()
-    )]
-    Missing(PathBuf),
-    /// The system refused.
-    #[error("cannot use {}: {cause}", .path.display())]
-    Io {
-        /// The file.
-        path: PathBuf,
-        /// What the system said.
-        cause: io::Error,
-    },
-    /// It is some other file, or damaged.
-    #[error("{} is not a whole access file ({cause}): copy it again from the coordinator", .path.display())]
-    Malformed {
-        /// The file.
-        path: PathBuf,
-        /// What is wrong.
-        cause: String,
-    },
-    /// A later release wrote it.
-    #[error("{} has format {format}, which is newer than this queens reads: upgrade queens", .path.display())]
-    Newer {
-        /// The file.
-        path: PathBuf,
-        /// Its format version.
-        format: u32,
-    },
-}
-
 /// The contents of an access file, which is this as JSON.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Access {
@@ -83,7 +41,7 @@ pub struct Access {
     /// Where the coordinator said that it listens.
     #[serde(with = "text_form")]
     pub address: Address,
-    /// For people to read.
+    /// This is only for people who read the file. The certificate decides what its holder may do.
     pub(crate) role: Role,
     pub(crate) authority: Der,
     #[serde(flatten)]
@@ -127,38 +85,6 @@ impl fmt::Debug for Access {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:?} access to {}", self.role, self.address)
     }
-}
-
-pub(crate) fn malformed(path: &Path, cause: impl fmt::Display) -> AccessError {
-    AccessError::Malformed { path: path.into(), cause: cause.to_string() }
-}
-
-pub(crate) fn read_text(path: &Path) -> Result<String, AccessError> {
-    let mut bytes = Vec::new();
-    let decoded = File::open(path).map(|file| DecodeReaderBytes::new(file.take(MAX_FILE_BYTES)));
-    match decoded.and_then(|mut file| file.read_to_end(&mut bytes)) {
-        Ok(_) => Ok(String::from_utf8_lossy(&bytes).into_owned()),
-        Err(error) if error.kind() == ErrorKind::NotFound => Err(AccessError::Missing(path.into())),
-        Err(cause) => Err(AccessError::Io { path: path.into(), cause }),
-    }
-}
-
-pub(crate) fn parse_json<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T, AccessError> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        format: u32,
-    }
-    match serde_json::from_str(text) {
-        Ok(Versioned { format }) if format > FORMAT => {
-            Err(AccessError::Newer { path: path.into(), format })
-        }
-        _ => serde_json::from_str(text).map_err(|error| malformed(path, error)),
-    }
-}
-
-pub(crate) fn write_secret(contents: &impl Serialize, path: &Path) -> Result<(), AccessError> {
-    replace_file(path, 0o600, |file| writeln!(file, "{}", serde_json::to_string_pretty(contents)?))
-        .map_err(|cause| AccessError::Io { path: path.into(), cause })
 }
 
 #[cfg(test)]

@@ -11,8 +11,11 @@ use tokio::net::{TcpStream, lookup_host};
 use tokio::time::{sleep, timeout};
 use tokio_rustls::rustls::{self, pki_types::ServerName};
 
-use crate::keys::TLS_NAME;
-use crate::{Access, AccessError, Address, Connection, Link, Reply, Request, Role, WireError};
+use crate::certificate::TLS_NAME;
+use crate::{
+    Access, AccessError, Address, Connection, FIRST_WIRE_VERSION, Link, Reply, Request, Role,
+    WIRE_VERSION, WireError,
+};
 
 /// How long one address of a host has before the next is tried beside it (as in RFC 8305).
 const HEAD_START: Duration = Duration::from_millis(250);
@@ -112,7 +115,7 @@ impl Dialer {
             Self::File(file) => connect(&file.read()?, patience).await,
             Self::Fixed(access) => connect(access, patience).await,
         }?;
-        let (near, far) = Link::pair();
+        let (near, far) = Link::pair(connection.version());
         tokio::spawn(async move {
             if let Err(error) = connection.relay(far).await {
                 tracing::debug!("the connection ended: {error}");
@@ -167,12 +170,26 @@ async fn connect_any(
     Err(failure)
 }
 
+/// An older coordinator names its own version and hangs up, so it is then dialled again with that.
 async fn connect_one(access: &Access, address: SocketAddr) -> Result<Connection, WireError> {
+    match offer(access, address, WIRE_VERSION).await {
+        Err(WireError::Version { theirs: older @ FIRST_WIRE_VERSION..WIRE_VERSION, .. }) => {
+            offer(access, address, older).await
+        }
+        outcome => outcome,
+    }
+}
+
+async fn offer(
+    access: &Access,
+    address: SocketAddr,
+    version: u32,
+) -> Result<Connection, WireError> {
     let stream = TcpStream::connect(address).await?;
     stream.set_nodelay(true)?;
     let name = ServerName::try_from(TLS_NAME).map_err(io::Error::other)?;
     let stream = access.connector().map_err(io::Error::other)?.connect(name, stream).await?;
-    Connection::greet(stream.into()).await
+    Connection::offer(stream.into(), version).await
 }
 
 /// Whether either side rejected the other's certificate or version.
@@ -184,13 +201,15 @@ fn is_refusal(error: &WireError) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use tokio::io::AsyncWriteExt;
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
     use tokio::net::{TcpListener, TcpSocket};
 
     use super::*;
     use crate::Keys;
 
     const PATIENCE: Duration = Duration::from_secs(60);
+
+    const FIRST_GREETING: &[u8; 21] = b"\0\0\0\x11queens-protocol 1";
 
     async fn listener() -> (TcpListener, SocketAddr) {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
@@ -225,7 +244,36 @@ mod tests {
         let access = keys.access(Role::Worker, address.into());
         let refusal = tokio::join!(connect(&access, PATIENCE), newer).0.unwrap_err();
         assert!(!refusal.is_passing());
-        assert!(refusal.to_string().contains("version 9 and this queens speaks 1"), "{refusal}");
+        assert!(refusal.to_string().contains("version 9 and this queens speaks 2"), "{refusal}");
+    }
+
+    #[tokio::test]
+    async fn a_coordinator_of_the_first_version_is_dialled_again_with_that() {
+        let (keys, (coordinator, address)) = (Keys::generate().unwrap(), listener().await);
+        let greet_as_the_first = async || {
+            let stream = coordinator.accept().await.unwrap().0;
+            let mut stream = keys.acceptor().unwrap().tls.accept(stream).await.unwrap();
+            stream.write_all(FIRST_GREETING).await.unwrap();
+            let mut greeting = *FIRST_GREETING;
+            stream.read_exact(&mut greeting).await.unwrap();
+            greeting
+        };
+        let older = async { while greet_as_the_first().await != *FIRST_GREETING {} };
+        let access = keys.access(Role::Worker, address.into());
+        let both = async { tokio::join!(connect(&access, PATIENCE), older) };
+        let (connection, ()) = timeout(PATIENCE, both).await.unwrap();
+        assert_eq!(connection.unwrap().version(), FIRST_WIRE_VERSION);
+    }
+
+    #[tokio::test]
+    async fn a_peer_of_the_first_version_is_answered_in_that() {
+        let (keys, (coordinator, address)) = (Keys::generate().unwrap(), listener().await);
+        let access = keys.access(Role::Worker, address.into());
+        let accept =
+            async { keys.acceptor().unwrap().accept(coordinator.accept().await.unwrap().0).await };
+        let (_, (accepted, _)) =
+            tokio::try_join!(offer(&access, address, FIRST_WIRE_VERSION), accept).unwrap();
+        assert_eq!(accepted.version(), FIRST_WIRE_VERSION);
     }
 
     #[tokio::test]

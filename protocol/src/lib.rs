@@ -5,15 +5,17 @@
 
 mod access;
 mod address;
+mod certificate;
 mod codec;
 mod connection;
 mod dial;
 mod keys;
 mod link;
 mod message;
+mod secret_file;
 pub mod status;
 
-pub use access::{Access, AccessError, Role};
+pub use access::{Access, Role};
 pub use address::Address;
 pub use codec::{Codec, MAX_FRAME_BYTES, WireError};
 pub use connection::{Connection, HANDSHAKE_TIME};
@@ -21,6 +23,7 @@ pub use dial::{AccessFile, DialError, Dialer};
 pub use keys::{Acceptor, Keys};
 pub use link::Link;
 pub use message::{
-    Answer, FromWorker, MAX_DELIVERY, MAX_HOLDING, Page, Query, Reply, Request, Stake, Target,
-    ToWorker,
+    Answer, FIRST_WIRE_VERSION, Failure, FromWorker, MAX_DELIVERY, MAX_HOLDING, Page, Profile,
+    Query, Reply, Request, Stake, Target, ToWorker, WIRE_VERSION,
 };
+pub use secret_file::AccessError;

@@ -1,5 +1,10 @@
-//! The messages. Any change to their shape needs a new protocol version.
+//! The messages.
+//!
+//! bincode sends a variant as its position and a struct as its fields in order, and peers of earlier
+//! releases must go on reading both. So a released message never changes, and a new one goes at the
+//! end of its enum. It needs a new [`WIRE_VERSION`], and is sent only on a link that has it.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use queens_ledger::{Batch, Computer, ComputerId, JobSpec, Label, Record, text_form};
@@ -7,6 +12,12 @@ use queens_solver::Plan;
 use serde::{Deserialize, Serialize};
 
 use crate::status::{JobStatus, Status, json_form};
+
+/// The version that this release speaks. It also speaks every earlier one.
+pub const WIRE_VERSION: u32 = 2;
+
+/// The version of the first release, which lacks [`FromWorker::Profile`] and [`FromWorker::Failed`].
+pub const FIRST_WIRE_VERSION: u32 = 1;
 
 /// The most batches in one [`ToWorker::Work`].
 pub const MAX_DELIVERY: usize = 256;
@@ -37,7 +48,7 @@ pub enum Reply {
 /// What a worker says.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum FromWorker {
-    /// The first message on each connection.
+    /// It wants to work. Only its profile may come before this.
     Join {
         /// Who it is.
         computer: Computer,
@@ -54,6 +65,36 @@ pub enum FromWorker {
     Heartbeat,
     /// It is stopping, and returns every batch that it has not delivered.
     Leave,
+    /// What it can do. It comes before [`FromWorker::Join`].
+    Profile(#[serde(with = "json_form")] Profile),
+    /// A unit overflowed or panicked, so it returns what it has not delivered of that batch.
+    Failed(Failure),
+}
+
+/// What a worker can do. It travels as JSON, so a new field needs no new version.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Profile {
+    /// The names of the methods that it knows. It is given plans of no other.
+    pub methods: BTreeSet<String>,
+}
+
+impl Default for Profile {
+    /// What a worker of the first release can do, which sends no profile.
+    fn default() -> Self {
+        Self { methods: ["split", "prefix"].map(String::from).into() }
+    }
+}
+
+/// A unit that a worker could not compute.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    /// The batch that it belongs to.
+    pub batch: Batch,
+    /// The unit's slot.
+    pub slot: u64,
+    /// What went wrong.
+    pub cause: Label,
 }
 
 /// What a worker is told.

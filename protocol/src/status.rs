@@ -1,6 +1,8 @@
 //! The status document. `status --json`, status.json and the status page all show it, and scripts
 //! rely on its names. Counts are strings, because JSON's numbers lose digits above 2^53.
 
+use std::collections::BTreeMap;
+
 use queens_ledger::{Computer, JobId, Label};
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +16,8 @@ pub struct Status {
     pub jobs: Vec<JobStatus>,
     /// The connected workers, and the latest of those that are gone.
     pub workers: Vec<WorkerStatus>,
+    /// How many more workers have void results than that list has room for, by their state.
+    pub workers_omitted: BTreeMap<WorkerState, u64>,
     /// How long this coordinator has run.
     pub uptime_seconds: f64,
     /// The work done since it started, oldest first, in even steps.
@@ -32,9 +36,12 @@ pub struct JobStatus {
     /// The result, once it is finished.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub count: Option<String>,
+    /// The unit that stopped it and why, if it was cancelled for that and not by a command.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<String>,
     /// The board's width.
     pub n: usize,
-    /// `split` or `prefix`.
+    /// The name of its method.
     pub method: String,
     /// The plan's text.
     pub plan: String,
@@ -72,7 +79,7 @@ pub struct JobStatus {
 pub enum JobState {
     /// Units, rechecks or disagreements are open.
     Running,
-    /// Stopped, with its results kept.
+    /// Stopped by a command or by a unit that fails, with its results kept.
     Cancelled,
     /// Its count is known, checked and on disk.
     Finished,

@@ -5,6 +5,7 @@ mod commands;
 mod counting;
 mod crashes;
 mod disk;
+mod failures;
 mod files;
 mod formats;
 mod ledgers;
@@ -16,6 +17,7 @@ mod puppet;
 #[path = "../support/mod.rs"]
 mod support;
 mod trust;
+mod wire;
 
 use queens_protocol::status::{JobState, WorkerState};
 use support::{Sandbox, until};

@@ -3,13 +3,14 @@
 use std::panic::catch_unwind;
 use std::time::Duration;
 
-use queens_ledger::{JobId, JobSpec, Label, Share};
+use queens_ledger::{Batch, ComputerId, JobId, JobSpec, Label, Share};
 use queens_protocol::status::JobState;
-use queens_protocol::{Query, Request, Role, Target};
+use queens_protocol::{FIRST_WIRE_VERSION, Query, Request, Role, Target, WIRE_VERSION};
+use queens_solver::{Plan, Route};
 use queens_worker::Ending;
 
 use crate::stage::{millis, seconds};
-use crate::world::{Machine, Network, Setup, World, units};
+use crate::world::{Damage, Machine, Network, Setup, World, import_of, units};
 
 const SEEDS: &str = "QUEENS_SIMULATION_SEEDS";
 const USUAL_SEEDS: u64 = 300;
@@ -40,6 +41,8 @@ fn a_seed_always_gives_the_same_history() {
 struct Chaos {
     world: World,
     has_liars: bool,
+    /// The workers on which units fail.
+    sick: Vec<usize>,
 }
 
 impl Chaos {
@@ -50,10 +53,11 @@ impl Chaos {
             seed: random.u64(..),
             worker_timeout: seconds(8),
             write_time: millis(random.choice([1, 200, 2000]).unwrap()),
+            refold_time: millis(random.choice([1, 3000, 20_000]).unwrap()),
             cost: Box::new(move |id| millis(fastrand::Rng::with_seed(id).u64(..slowest))),
             ..Setup::with_units_of(Duration::ZERO)
         };
-        Self { world: World::new(setup), has_liars: random.bool() }
+        Self { world: World::new(setup), has_liars: random.bool(), sick: Vec::new() }
     }
 
     fn run(mut self) -> World {
@@ -66,6 +70,7 @@ impl Chaos {
             self.strike();
         }
         self.heal();
+        self.replace_faulty_machines();
         self.finish_every_job();
         self.assert_no_worker_gave_up();
         self.world.restart_coordinator();
@@ -79,7 +84,7 @@ impl Chaos {
     fn strike(&mut self) {
         let worker = self.world.random.usize(..self.world.workers.len());
         let job = self.world.random.u32(1..4).to_string();
-        match self.world.random.u8(..26) {
+        match self.world.random.u8(..31) {
             0..=2 => self.start_worker(),
             3 => self.world.kill_worker(worker),
             4 => self.world.stop_worker(worker),
@@ -95,6 +100,9 @@ impl Chaos {
             17..=18 => self.command(Query::Resume(job)),
             19 => self.discard(worker),
             20..=22 => self.heal_coordinator(),
+            23..=24 => self.import(),
+            25 => self.spoil_storage(),
+            26 => self.move_to_a_faulty_machine(),
             _ => self.heal(),
         }
     }
@@ -104,13 +112,48 @@ impl Chaos {
         let error = 2 * self.world.workers.len() as u64 + 1;
         let errors =
             self.pick([[0, 0], [0, 0], [0, 0], [error, 0], [0, error], [error, error + 1]]);
+        let is_sick = self.world.random.u8(..6) == 0;
+        let wire_version = self.pick([FIRST_WIRE_VERSION, WIRE_VERSION, WIRE_VERSION]);
+        let lacks = self.pick([None, None, None, Some("split"), Some("prefix")]);
         let machine = Machine {
             host: self.pick(HOSTS),
             threads: self.pick([1, 2, 7]),
             speed: self.pick([0.2, 1.0, 3.0]),
             errors: if self.has_liars { errors } else { [0, 0] },
+            fails_on: if is_sick { self.pick([|_| true, |id| id % 7 == 0]) } else { |_| false },
+            lacks: lacks.filter(|_| wire_version == WIRE_VERSION),
+            wire_version,
         };
-        self.world.start_worker(machine);
+        let worker = self.world.start_worker(machine);
+        self.sick.extend(is_sick.then_some(worker));
+    }
+
+    /// Its referee is wrong by one route or by both, and agrees with nobody.
+    fn move_to_a_faulty_machine(&mut self) {
+        let error = self.world.random.u64(1 << 20..1 << 40);
+        self.world.referee_errors = self.pick([[error, 0], [0, error], [error, error + 1]]);
+        self.world.restart_coordinator();
+    }
+
+    fn spoil_storage(&mut self) {
+        // A ledger does not say which rechecks were due, so a liar in it takes a full recheck.
+        let recheck = if self.has_liars { Share::of(1.0) } else { Share::NONE };
+        let damage = self.pick([Damage::FlippedBit, Damage::ZeroedSector, Damage::Truncation]);
+        if self.world.random.u8(..4) == 0 {
+            self.world.damage_store(damage, recheck);
+        } else {
+            self.world.restore_backup();
+        }
+    }
+
+    /// A shard of a plan that may or may not have a job, and may be done already.
+    fn import(&mut self) {
+        let plan = self.plan();
+        let start = self.world.random.u64(..plan.slots());
+        let route = self.pick([Route::Main, Route::Main, Route::Other]);
+        let (batch, _) = Batch::cut(&plan, start..plan.slots(), route, self.pick([1, 10, 100]));
+        let computer = ComputerId(self.world.random.u64(..));
+        self.command(import_of(vec![units::record(&plan, batch, computer)]));
     }
 
     fn spoil_network(&mut self) {
@@ -122,13 +165,17 @@ impl Chaos {
         };
     }
 
-    fn submit(&mut self) {
-        let plan = match self.world.random.u8(..4) {
+    fn plan(&mut self) -> Plan {
+        match self.world.random.u8(..4) {
             0 => units::split(self.pick([1, 7, 11])),
             1 => units::split(10),
             2 => units::prefix(8, 2),
             _ => units::prefix(9, 3).with_ids(100..250),
-        };
+        }
+    }
+
+    fn submit(&mut self) {
+        let plan = self.plan();
         let least = if self.has_liars { 1e-9 } else { 0.0 };
         let recheck = Share::of(self.pick([least, least, 0.05, 0.5]));
         let spec = Box::new(JobSpec { plan, name: None, recheck });
@@ -162,17 +209,27 @@ impl Chaos {
         }
     }
 
+    /// Only a person can do this, and `status` asks for it.
+    fn replace_faulty_machines(&mut self) {
+        self.sick.iter().for_each(|&worker| self.world.kill_worker(worker));
+        if std::mem::take(&mut self.world.referee_errors) != [0, 0] {
+            self.world.restart_coordinator();
+        }
+    }
+
     fn finish_every_job(&mut self) {
         let world = &mut self.world;
-        // A command is refused until a failed write has been tried again.
-        world.run_for(seconds(4));
+        // A command is refused until a failed write has been tried again, and reports of failed
+        // units may still be on their way.
+        world.run_for(seconds(6));
         world.submit(&units::split(8), Share::of(0.1));
         let jobs = world.scheduler().job_states().len() as u32;
         (1..=jobs).for_each(|job| drop(world.ask(Query::Resume(job.to_string()))));
+        let mut next_look = world.now;
         world.run_until("every job is finished", |world| {
-            // A spare worker would repeat a stuck batch, and so hide it.
-            if world.workers.iter().all(|worker| worker.ended.is_some()) {
-                world.start_worker(Machine { threads: 4, ..Machine::default() });
+            if world.now >= next_look {
+                next_look = world.now + seconds(30);
+                heed_warnings(world);
             }
             world.audit.states.iter().all(|&state| state == JobState::Finished)
         });
@@ -182,10 +239,25 @@ impl Chaos {
     /// Nobody has to restart a worker, unless it was at fault.
     fn assert_no_worker_gave_up(&self) {
         for worker in &self.world.workers {
-            if let Some(Ending::Failed(why)) = &worker.ending {
+            let cannot_report = worker.machine.wire_version == FIRST_WIRE_VERSION;
+            if let Some(Ending::Failed(why)) = &worker.ending
+                && !(cannot_report && why.contains("overflowed"))
+            {
                 assert!(why.contains("its results are void"), "{why}");
                 assert!(why.contains("discarded") || worker.machine.errors != [0, 0], "{why}");
             }
         }
+    }
+}
+
+/// Does what `status` asks for, and no more: a spare worker would repeat a stuck batch, and hide it.
+fn heed_warnings(world: &mut World) {
+    let warnings: String = world.status().jobs.into_iter().flat_map(|job| job.warnings).collect();
+    if ["start one", "upgrade queens", "start another"].iter().any(|it| warnings.contains(it)) {
+        world.start_worker(Machine { threads: 4, ..Machine::default() });
+    }
+    // A faulty referee that was restarted again and again has left many votes.
+    if warnings.contains("because it was outvoted") {
+        world.restart_coordinator();
     }
 }

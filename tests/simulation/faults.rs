@@ -1,7 +1,6 @@
 //! The faults that need no operating system.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use bytes::BytesMut;
 use queens_coordinator::{Scheduler, Store};
@@ -63,7 +62,7 @@ fn fault_05_a_worker_rejoins_after_a_cut_and_delivers_what_it_finished() {
     assert_eq!((world.joins(), world.units_computed()), (2, units::count(&plan)));
 }
 
-/// Here the wall clock all but stands still while ten minutes pass, and nothing may read it.
+/// Here the wall clock all but stands still while ten minutes pass. clippy.toml forbids reading it.
 #[test]
 fn fault_06_leases_and_the_eta_do_not_follow_the_wall_clock() {
     let mut world = World::staged(seconds(2), &[on("a")]);
@@ -74,19 +73,6 @@ fn fault_06_leases_and_the_eta_do_not_follow_the_wall_clock() {
     let taken = (world.now - asked).as_secs_f64();
     assert!((0.8..1.25).contains(&(eta / taken)), "{eta} s were promised, and {taken} s taken");
     assert_eq!(world.joins(), 1);
-    for source in ["coordinator/src/scheduler", "coordinator/src/hub.rs", "worker/src"] {
-        assert_never_reads_the_wall_clock(&Path::new(env!("CARGO_MANIFEST_DIR")).join(source));
-    }
-}
-
-fn assert_never_reads_the_wall_clock(source: &Path) {
-    match std::fs::read_dir(source) {
-        Ok(files) => files.for_each(|it| assert_never_reads_the_wall_clock(&it.unwrap().path())),
-        Err(_) => {
-            let text = std::fs::read_to_string(source).unwrap();
-            assert!(!text.contains("SystemTime") && !text.contains("UNIX_EPOCH"), "{source:?}");
-        }
-    }
 }
 
 #[test]

@@ -3,8 +3,14 @@
 //! `chaos` throws seeded faults at them. The other modules each stage one promise at a time.
 
 mod chaos;
+mod failures;
 mod faults;
+mod history;
 mod queue;
+mod referee;
+mod refolding;
 mod stage;
+mod storage;
 mod trust;
+mod upgrades;
 mod world;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use queens_ledger::{ComputerId, Entry, Share};
+use queens_protocol::Query;
 use queens_protocol::status::{JobState, WorkerState};
 use queens_solver::{Plan, Route};
 
@@ -144,4 +145,15 @@ fn a_discard_reopens_a_finished_job_and_outlasts_a_restart() {
     world.finish(job);
     let listed = world.status().workers.pop().unwrap();
     assert_eq!((listed.state, listed.units_done), (WorkerState::Discarded, 0));
+}
+
+#[test]
+fn what_a_liar_delivers_to_a_cancelled_job_is_probed_once_that_is_resumed() {
+    let (mut world, plan) = (World::staged(seconds(1), &[]), units::split(8));
+    let job = world.submit(&plan, least_share());
+    world.ask(Query::Cancel(job.to_string()));
+    world.volunteer(record(&plan, 0..10, Route::Main, 1, 1));
+    world.ask(Query::Resume(job.to_string()));
+    world.start_worker(on("a"));
+    world.finish(job);
 }

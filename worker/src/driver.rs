@@ -1,4 +1,4 @@
-//! Drives the logic: gives it the clock, the coordinator's messages and the threads' results.
+//! Drives a worker: gives it the clock, the coordinator's messages and the threads' results.
 
 use std::collections::VecDeque;
 use std::future::pending;
@@ -8,11 +8,12 @@ use std::time::{Duration, Instant};
 use queens_protocol::{DialError, Link, Reply, Request};
 use tokio::time::MissedTickBehavior;
 
-use crate::{Action, Ending, Event, Logic, Pool, Settings};
+use crate::{Action, Ending, Event, Pool, Settings, Worker};
 
+/// Short against the shortest worker timeout, whose quarter is the time between heartbeats.
 const TICK: Duration = Duration::from_millis(100);
 
-/// Works until `stop`, or until the logic ends by itself. `dial` makes each new link.
+/// Works until `stop`, or until the worker ends by itself. `dial` makes each new link.
 pub async fn run<Dialing>(
     settings: Settings,
     mut pool: Pool,
@@ -22,15 +23,15 @@ pub async fn run<Dialing>(
 where
     Dialing: Future<Output = Result<Link<Request, Reply>, DialError>>,
 {
-    let (mut logic, start) = (Logic::new(settings), Instant::now());
+    let (mut worker, start) = (Worker::new(settings), Instant::now());
     let mut ticks = tokio::time::interval(TICK);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let (mut stop, mut stopping) = (pin!(stop), false);
     let mut dialing: Option<Pin<Box<Dialing>>> = None;
-    let mut line: Option<Line> = None;
+    let mut line: Option<QueuedLink> = None;
     let mut event = Event::Tick;
     loop {
-        for action in logic.handle(start.elapsed(), event) {
+        for action in worker.handle(start.elapsed(), event) {
             match action {
                 Action::Connect => dialing = Some(Box::pin(dial())),
                 Action::Disconnect => line = None,
@@ -51,13 +52,14 @@ where
             }
             _ = ticks.tick() => Event::Tick,
             Some((task, outcome)) = pool.next() => Event::Finished(task, outcome),
-            reply = if_any(line.as_mut().map(Line::next)) => reply.map_or(Event::Disconnected, Event::Message),
+            reply = if_any(line.as_mut().map(QueuedLink::next)) => reply.map_or(Event::Disconnected, Event::Message),
             dialed = if_any(dialing.as_mut()) => {
                 dialing = None;
                 match dialed {
                     Ok(link) => {
-                        line = Some(Line { link, unsent: VecDeque::new() });
-                        Event::Connected
+                        let wire_version = link.wire_version;
+                        line = Some(QueuedLink { link, unsent: VecDeque::new() });
+                        Event::Connected { wire_version }
                     }
                     Err(error) => Event::Unreachable { passing: error.is_passing(), why: error.to_string() },
                 }
@@ -73,13 +75,13 @@ async fn if_any<F: Future>(future: Option<F>) -> F::Output {
     }
 }
 
-/// A link, and the messages that wait for room in it. A stalled network must not stall the logic.
-struct Line {
+/// A link, and the messages that wait for room in it. A stalled network must not stall the worker.
+struct QueuedLink {
     link: Link<Request, Reply>,
     unsent: VecDeque<Request>,
 }
 
-impl Line {
+impl QueuedLink {
     /// Sends what it can until a reply comes. `None` if the link closes instead.
     async fn next(&mut self) -> Option<Reply> {
         loop {

@@ -1,18 +1,16 @@
 //! The threads that compute. They never touch the network, so a long unit cannot starve a heartbeat.
 
 use std::collections::HashMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
 use std::{io, thread};
 
-use queens_ledger::thread_cpu_time;
 use queens_solver::{Counter, Kernel, SelfTestFailed, UnsupportedKernel};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
-use crate::{Computed, Task, TaskId};
+use crate::{Computed, GuardedCounter, Task, TaskId, UnitFailed};
 
-type Outcome = (TaskId, Result<Computed, String>);
+type Outcome = (TaskId, Result<Computed, UnitFailed>);
 
 /// Why there is nothing to compute with.
 #[derive(Debug, thiserror::Error)]
@@ -49,11 +47,12 @@ impl Pool {
         let queue = Arc::new(Mutex::new(queue));
         for _ in 0..threads {
             let (mut counter, queue, results) =
-                (Counter::new(kernel)?, queue.clone(), results.clone());
+                (GuardedCounter::new(kernel)?, queue.clone(), results.clone());
             thread::Builder::new().name("compute".into()).spawn(move || {
                 let next = || queue.lock().ok()?.recv().ok();
                 while let Some((task, stop)) = next() {
-                    let _ = results.send((task.id, compute(&mut counter, &task, &stop)));
+                    let outcome = counter.values(&task.plan, task.route, &task.ids, &stop);
+                    let _ = results.send((task.id, outcome));
                 }
             })?;
         }
@@ -78,13 +77,4 @@ impl Drop for Pool {
     fn drop(&mut self) {
         self.stops.keys().for_each(|&task| self.abort(task));
     }
-}
-
-/// A panic is reported, or the worker would hold its batch for ever while its heart beats on.
-fn compute(counter: &mut Counter, task: &Task, stop: &AtomicBool) -> Result<Computed, String> {
-    let start = thread_cpu_time();
-    let count = AssertUnwindSafe(|| counter.values(&task.plan, task.route, &task.ids, stop));
-    let values =
-        catch_unwind(count).map_err(|_| "the kernel panicked")?.map_err(|it| it.to_string())?;
-    Ok(Computed { values, cpu: thread_cpu_time() - start })
 }

@@ -51,7 +51,8 @@ impl Metrics {
             .map(|state| (state_name(state), jobs.iter().filter(|it| it.state == state).count()));
         self.by_state("jobs", "Jobs in each state", by_state);
         let by_state = [Working, Idle, Lost, Left, Outvoted, Discarded].map(|state| {
-            (state_name(state), workers.iter().filter(|it| it.state == state).count())
+            let omitted = status.workers_omitted.get(&state).map_or(0, |&count| count as usize);
+            (state_name(state), workers.iter().filter(|it| it.state == state).count() + omitted)
         });
         self.by_state("workers", "Workers in each state", by_state);
         let connected = workers.iter().filter(|worker| worker.state.is_connected());

@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use queens_ledger::{Computer, ComputerId, Effort, JobId, Tally, VoidReason, published};
+use queens_ledger::{Computer, JobId, Tally, VoidReason, published};
 use queens_protocol::status::{JobState, JobStatus, Status, WorkerState, WorkerStatus};
 
-use super::facts::state_of_void;
-use super::roster::Worker;
-use super::work::Work;
-use super::{Job, Scheduler};
+use super::Scheduler;
+use super::on_void::state_of_void;
+use super::state::{ConnectedWorker, Job, PlanState, Stop};
 
 /// So many workers in a row that go away with nothing finished are a pattern.
 const FRUITLESS_WARNING: u32 = 3;
@@ -19,35 +18,43 @@ fn hours(time: Duration) -> f64 {
 
 impl Scheduler {
     pub(super) fn state_of(&self, job: &Job) -> JobState {
-        let work = &self.works[&job.spec.plan.fingerprint()];
-        if job.cancelled {
+        if job.stop.is_some() {
             JobState::Cancelled
-        } else if work.is_complete() && self.outbox.is_written(work.needs_written) {
-            JobState::Finished
-        } else {
+        } else if self.plans[job.plan()].is_running(&self.outbox) {
             JobState::Running
+        } else {
+            JobState::Finished
         }
     }
 
-    pub(super) fn effort_of(&self, computer: ComputerId) -> Effort {
-        self.works.values().map(|work| work.tally.effort_of(computer)).sum()
-    }
-
-    pub(super) fn status(&self) -> Status {
-        let outvoted =
-            self.roster.voided.iter().filter(|(_, reason)| **reason == VoidReason::Outvoted);
-        let outvoted = outvoted.map(|(id, _)| {
-            let known = self.roster.stored.get(id);
-            let who = known.map_or(String::new(), |it| format!(" ({} on {})", it.name, it.host));
-            format!("worker {id}{who} was outvoted, and its results are void: check that machine, then clear this with `queens discard --worker {id} --yes`")
-        });
+    /// The status, less the ended jobs that have not changed since this
+    /// [revision](Scheduler::revision). With 0 it has every job.
+    pub fn status_since(&self, revision: u64) -> Status {
+        let changed = self.jobs.iter().filter(|(_, job)| self.plans.changed(job.plan(), revision));
+        let omitted = &self.roster.void_listing().omitted;
         Status {
-            warnings: self.troubles().chain(outvoted).collect(),
-            jobs: self.jobs.keys().map(|&id| self.job_status(id)).collect(),
+            warnings: self.troubles().chain(self.outvoted_warnings()).collect(),
+            jobs: changed.map(|(id, _)| self.job_status(id)).collect(),
             workers: self.worker_statuses(),
+            workers_omitted: omitted.iter().map(|&(why, all)| (state_of_void(why), all)).collect(),
             uptime_seconds: self.now.as_secs_f64(),
             throughput: self.history.throughput(self.now),
         }
+    }
+
+    fn outvoted_warnings(&self) -> impl Iterator<Item = String> {
+        let listing = self.roster.void_listing();
+        let listed = listing.listed.iter().filter(|(_, why)| *why == VoidReason::Outvoted);
+        let listed = listed.map(|&(id, _)| {
+            let known = self.roster.stored(id);
+            let who = known.map_or(String::new(), |it| format!(" ({} on {})", it.name, it.host));
+            format!(
+                "worker {id}{who} was outvoted, and its results are void: check that machine, \
+                 then clear this with `queens discard --worker {id} --yes`"
+            )
+        });
+        let omitted = listing.omitted.iter().filter(|(why, _)| *why == VoidReason::Outvoted);
+        listed.chain(omitted.map(|(_, more)| format!("{more} more workers were outvoted")))
     }
 
     /// What holds up every job.
@@ -57,45 +64,71 @@ impl Scheduler {
     }
 
     pub(super) fn job_status(&self, id: JobId) -> JobStatus {
-        let job = &self.jobs[&id];
+        let job = &self.jobs[id];
         let (plan, state) = (&job.spec.plan, self.state_of(job));
-        let work = &self.works[&plan.fingerprint()];
+        let work = &self.plans[job.plan()];
+        let figures = work.figures();
         let running = state == JobState::Running;
         let rate = if running { work.pace.units_per_second(self.now) } else { 0.0 };
         let units_left = work.units_in(work.first.needed().count());
+        let has_workers = self.roster.workers_for(&work.method) > 0;
         let estimate = work.tally.estimate().filter(|_| state != JobState::Finished);
+        let failure = match &job.stop {
+            Some(Stop::Failed(account)) => Some(account.clone()),
+            Some(Stop::Cancelled) | None => None,
+        };
         JobStatus {
             id,
             name: job.spec.name.clone(),
             state,
             count: (state == JobState::Finished).then(|| work.tally.sum().to_string()),
             n: plan.problem().size(),
-            method: plan.method().to_string(),
+            method: work.method.clone(),
             plan: plan.to_string(),
             fingerprint: plan.fingerprint().to_string(),
             progress: work.progress(),
-            units_done: work.tally.units(),
+            units_done: figures.units,
             units_per_second: rate,
-            eta_seconds: (rate > 0.0 && self.roster.threads() > 0).then(|| units_left / rate),
-            core_hours: hours(work.tally.effort().cpu),
+            eta_seconds: (rate > 0.0 && has_workers).then(|| units_left / rate),
+            core_hours: hours(figures.cpu),
             estimated_count: estimate.map(|estimate| format!("{:.0}", estimate.value)),
             estimated_count_margin: estimate.map(|estimate| format!("{:.0}", estimate.margin)),
             recheck_percent: job.spec.recheck.percent(),
-            units_rechecked: work.tally.units_twice(),
+            units_rechecked: figures.units_twice,
             rechecks_pending: work.rechecks.needed().count(),
-            disagreements_open: work.tally.disputed().len() as u64,
+            disagreements_open: figures.disputed,
             warnings: match state {
                 JobState::Running => self.job_warnings(work),
                 JobState::Finished => mismatch(&work.tally).into_iter().collect(),
-                JobState::Cancelled => Vec::new(),
+                JobState::Cancelled => {
+                    let advice = |why| {
+                        format!("it has stopped, and `queens resume {id}` tries again: {why}")
+                    };
+                    failure.iter().map(advice).collect()
+                }
             },
+            failure,
         }
     }
 
-    fn job_warnings(&self, work: &Work) -> Vec<String> {
+    fn job_warnings(&self, work: &PlanState) -> Vec<String> {
         let mut warnings = Vec::new();
-        if self.roster.threads() == 0 {
+        if self.roster.connected().len() == 0 {
             warnings.push("no worker is connected: start one with `queens worker`".into());
+        } else if self.roster.workers_for(&work.method) == 0 {
+            warnings.push(format!(
+                "no connected worker knows the method {}: upgrade queens on the workers",
+                work.method
+            ));
+        }
+        if let Some(failed) = work.failures.first() {
+            warnings.push(format!("{failed}. The job stops if it fails on another worker too"));
+        }
+        if let Some(slot) = work.undecided {
+            warnings.push(format!(
+                "no worker agrees with the coordinator on slot {slot}, which waits for a worker \
+                 that has not yet computed it: start another if there is none"
+            ));
         }
         if work.fruitless_workers >= FRUITLESS_WARNING {
             warnings.push(format!(
@@ -118,12 +151,12 @@ impl Scheduler {
             WorkerStatus { units_per_second: speed(worker), ..status }
         });
         let departed =
-            roster.departed.iter().filter(|gone| !roster.voided.contains_key(&gone.computer.id));
+            roster.departed.iter().filter(|gone| !roster.voids.contains(gone.computer.id));
         let departed = departed.map(|gone| {
             self.worker_status(&gone.computer, gone.state, gone.threads, Some(gone.last_heard))
         });
-        let voided = roster.voided.iter().filter_map(|(id, &reason)| {
-            Some(self.worker_status(roster.stored.get(id)?, state_of_void(reason), 0, None))
+        let voided = roster.void_listing().listed.iter().filter_map(|&(id, reason)| {
+            Some(self.worker_status(roster.stored(id)?, state_of_void(reason), 0, None))
         });
         connected.chain(departed).chain(voided).collect()
     }
@@ -135,7 +168,7 @@ impl Scheduler {
         threads: u32,
         last_heard: Option<Duration>,
     ) -> WorkerStatus {
-        let effort = self.effort_of(computer.id);
+        let effort = self.roster.effort_of(computer.id);
         WorkerStatus {
             computer: computer.clone(),
             state,
@@ -156,7 +189,7 @@ fn mismatch(tally: &Tally) -> Option<String> {
         .then(|| format!("its count differs from the published Q({size}), {known} ({source})"))
 }
 
-fn speed(worker: &Worker) -> Option<f64> {
+fn speed(worker: &ConnectedWorker) -> Option<f64> {
     let effort = worker.efforts.get(&worker.last_plan?).filter(|effort| !effort.cpu.is_zero())?;
     Some(effort.units as f64 * f64::from(worker.threads) / effort.cpu.as_secs_f64())
 }

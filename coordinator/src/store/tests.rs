@@ -24,7 +24,13 @@ fn plan() -> Plan {
 
 fn scheduler() -> Scheduler {
     let (time, referee) = (Duration::from_secs(1), Computer::here("", "", Kernel::Portable));
-    Scheduler::new(Config { worker_timeout: time, batch_time: time, referee, focus: None })
+    Scheduler::new(Config {
+        worker_timeout: time,
+        batch_time: time,
+        referee,
+        failures_to_stop: 2,
+        focus: None,
+    })
 }
 
 fn job(scheduler: &mut Scheduler) -> JobStatus {

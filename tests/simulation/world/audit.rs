@@ -25,7 +25,11 @@ pub(crate) struct Audit {
     voided: BTreeSet<ComputerId>,
     liars: BTreeSet<ComputerId>,
     workers: BTreeMap<PeerId, ComputerId>,
+    /// The methods that each peer said that it knows.
+    methods: BTreeMap<PeerId, BTreeSet<String>>,
     changes: BTreeMap<PeerId, Query>,
+    /// The number of entries on disk after each write.
+    pub(super) commits: Vec<usize>,
 }
 
 impl Audit {
@@ -46,6 +50,16 @@ impl Audit {
             }
         }
         self.disk.extend(entries);
+        self.commits.push(self.disk.len());
+    }
+
+    /// Forgets all but the first `kept` entries on disk, as when a backup is copied back.
+    pub(super) fn roll_back(&mut self, kept: usize) {
+        let Self { mut disk, mut commits, .. } = std::mem::take(self);
+        disk.truncate(kept);
+        self.store(disk);
+        commits.retain(|&commit| commit <= kept);
+        self.commits = commits;
     }
 
     fn store_record(&mut self, record: &Record) {
@@ -61,8 +75,12 @@ impl Audit {
     pub(super) fn event(&mut self, event: &Event) {
         match event {
             Event::Message(peer, Request::Worker(message)) => {
-                if let FromWorker::Join { computer, .. } = message {
-                    self.workers.insert(*peer, computer.id);
+                match message {
+                    FromWorker::Join { computer, .. } => {
+                        _ = self.workers.insert(*peer, computer.id)
+                    }
+                    FromWorker::Profile(it) => _ = self.methods.insert(*peer, it.methods.clone()),
+                    _ => {}
                 }
                 self.heard.push(message.clone());
             }
@@ -76,8 +94,10 @@ impl Audit {
     pub(super) fn action(&mut self, action: &Action) {
         match action {
             Action::Send(peer, Reply::Worker(message)) => {
-                if let ToWorker::Stored(batch) = message {
-                    self.assert_stored(self.workers[peer], batch);
+                match message {
+                    ToWorker::Stored(batch) => self.assert_stored(self.workers[peer], batch),
+                    ToWorker::Work { plan, .. } => self.assert_knows(*peer, plan),
+                    _ => {}
                 }
                 self.told.push(message.clone());
             }
@@ -95,6 +115,15 @@ impl Audit {
         }
     }
 
+    fn assert_knows(&self, peer: PeerId, plan: &str) {
+        let method = plan.parse::<Plan>().unwrap().method().to_string();
+        let knows = match self.methods.get(&peer) {
+            Some(methods) => methods.contains(&method),
+            None => method == "split" || method == "prefix",
+        };
+        assert!(knows, "a worker was given `{plan}`, whose method it does not know");
+    }
+
     fn assert_stored(&self, worker: ComputerId, batch: &Batch) {
         let stored = self.stored.get(&(batch.plan, worker, batch.route));
         let mut units = self.plans[&batch.plan].units(batch.slots.clone());
@@ -105,13 +134,19 @@ impl Audit {
     fn assert_durable(&self, change: &Query, answer: &Answer) {
         let is_durable = match (change, answer) {
             (_, Answer::Job(job)) if job.state == JobState::Cancelled => {
-                self.disk.contains(&Entry::Cancelled(job.id))
+                let failed = job.failure.clone().map(|why| Entry::Failed(job.id, why));
+                self.disk.contains(&failed.unwrap_or(Entry::Cancelled(job.id)))
             }
             (_, Answer::Job(job)) => {
                 self.disk.iter().any(|entry| matches!(entry, Entry::Job(id, _) if *id == job.id))
             }
             (Query::Discard { target: Target::Worker(id), confirmed: true }, _) => {
                 self.voided.contains(id)
+            }
+            (Query::Import(_, records), _) => {
+                let counted = records.iter().filter(|it| !self.voided.contains(&it.computer));
+                counted.for_each(|record| self.assert_stored(record.computer, &record.batch));
+                true
             }
             _ => true,
         };

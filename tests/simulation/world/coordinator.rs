@@ -1,12 +1,12 @@
-//! What the hub, the writer and the referee's thread do for the real scheduler.
+//! What the hub and its threads do for the real scheduler.
 
 use std::time::Duration;
 
-use queens_coordinator::{Action, Config, Event, Scheduler};
-use queens_ledger::{ComputerId, Entry, JobId, JobSpec, Share};
+use queens_coordinator::{Action, Config, Event, Refold, Scheduler};
+use queens_ledger::{ComputerId, Entry, JobId, JobSpec, Record, Share};
 use queens_protocol::status::{JobState, JobStatus, Status};
 use queens_protocol::{Answer, Query, Reply, Request, Role};
-use queens_solver::Plan;
+use queens_solver::{Plan, Route};
 
 use super::{Happening, Machine, World, units};
 
@@ -27,13 +27,20 @@ pub(super) struct Coordinator {
     frozen: Option<Vec<Input>>,
 }
 
+/// The query that imports these records, as computed on a machine of another site.
+pub(crate) fn import_of(records: Vec<Record>) -> Query {
+    let machine = Machine { host: "elsewhere", ..Machine::default() };
+    Query::Import(records.iter().map(|record| machine.computer(record.computer)).collect(), records)
+}
+
 impl World {
     pub(crate) fn config(&self) -> Config {
-        let machine = Machine { host: "coordinator", ..Machine::default() };
+        let machine = Machine { host: self.coordinator_host, ..Machine::default() };
         Config {
             worker_timeout: self.setup.worker_timeout,
             batch_time: self.setup.batch_time,
             referee: machine.computer(ComputerId(u64::MAX - self.lives)),
+            failures_to_stop: 2,
             focus: None,
         }
     }
@@ -155,8 +162,14 @@ impl World {
             }
             Action::Compute(plan, batch) => {
                 let time = plan.units(batch.slots.clone()).map(|it| (self.setup.cost)(it.id)).sum();
-                let record = units::record(&plan, batch, self.scheduler().config().referee.id);
+                let error = self.referee_errors[usize::from(batch.route == Route::Other)];
+                let mut record = units::record(&plan, batch, self.scheduler().config().referee.id);
+                record.values.iter_mut().for_each(|value| *value += error);
                 self.later(time, Input::Event(Event::Computed(Ok(record))));
+            }
+            Action::Refold(refolds) => {
+                let refolded = refolds.into_iter().map(Refold::run).collect();
+                self.later(self.setup.refold_time, Input::Event(Event::Refolded(refolded)));
             }
         }
     }
@@ -185,10 +198,25 @@ impl World {
     }
 
     pub(crate) fn submit(&mut self, plan: &Plan, recheck: Share) -> JobId {
-        let spec = Box::new(JobSpec { plan: plan.clone(), name: None, recheck });
-        let Answer::Job(job) = self.ask(Query::Submit { spec, stopped: false }) else {
-            panic!("no job")
-        };
+        self.submit_spec(JobSpec { plan: plan.clone(), name: None, recheck }, false)
+    }
+
+    /// What `queens submit --from` does.
+    pub(crate) fn submit_from(
+        &mut self,
+        plan: &Plan,
+        recheck: Share,
+        records: Vec<Record>,
+    ) -> JobId {
+        let job = self.submit_spec(JobSpec { plan: plan.clone(), name: None, recheck }, true);
+        self.ask(import_of(records));
+        self.ask(Query::Resume(job.to_string()));
+        job
+    }
+
+    fn submit_spec(&mut self, spec: JobSpec, stopped: bool) -> JobId {
+        let query = Query::Submit { spec: Box::new(spec), stopped };
+        let Answer::Job(job) = self.ask(query) else { panic!("no job") };
         job.id
     }
 

@@ -3,6 +3,7 @@
 mod audit;
 mod coordinator;
 mod network;
+mod storage;
 pub(crate) mod units;
 mod worker;
 
@@ -11,8 +12,10 @@ use std::time::Duration;
 
 use audit::Audit;
 use coordinator::Coordinator;
+pub(crate) use coordinator::import_of;
 use network::Connection;
 pub(crate) use network::Network;
+pub(crate) use storage::Damage;
 pub(crate) use worker::{Machine, Worker};
 
 /// Only a world that is stuck takes this many steps to meet a condition.
@@ -24,6 +27,7 @@ pub(crate) struct Setup {
     pub(crate) tick: Duration,
     pub(crate) batch_time: Duration,
     pub(crate) write_time: Duration,
+    pub(crate) refold_time: Duration,
     /// The time that the unit with this id takes at speed 1.
     pub(crate) cost: Box<dyn Fn(u64) -> Duration>,
     /// Whether to keep the disk's contents and the traffic, and check every step against them.
@@ -39,6 +43,7 @@ impl Setup {
             tick: Duration::from_secs(1),
             batch_time: Duration::from_secs(3),
             write_time: Duration::from_millis(5),
+            refold_time: Duration::from_millis(5),
             cost: Box::new(move |_| cost),
             audited: true,
         }
@@ -57,6 +62,10 @@ pub(crate) struct World {
     pub(crate) network: Network,
     pub(crate) workers: Vec<Worker>,
     pub(crate) disk_is_full: bool,
+    /// What the coordinator adds to each value that it computes by the main route, and by the other.
+    pub(crate) referee_errors: [u64; 2],
+    /// The machine of each coordinator that starts from now on.
+    pub(crate) coordinator_host: &'static str,
     pub(crate) audit: Audit,
     setup: Setup,
     /// By time, and then in the order of scheduling.
@@ -76,6 +85,8 @@ impl World {
             network: Network::with_delay(Duration::from_millis(1)),
             workers: Vec::new(),
             disk_is_full: false,
+            referee_errors: [0, 0],
+            coordinator_host: "coordinator",
             audit: Audit::default(),
             setup,
             agenda: BTreeMap::new(),

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use queens_coordinator::PeerId;
 use queens_ledger::{Computer, ComputerId, Label};
-use queens_protocol::{HANDSHAKE_TIME, Reply, Request, Role};
+use queens_protocol::{FromWorker, HANDSHAKE_TIME, Reply, Request, Role, WIRE_VERSION};
 use queens_solver::Route;
-use queens_worker::{Action, Computed, Ending, Event, Logic, Settings, Task, TaskId};
+use queens_worker::{Action, Computed, Ending, Event, Settings, Task, TaskId, UnitFailed};
 
 use super::{Happening, World, units};
 
@@ -21,11 +21,24 @@ pub(crate) struct Machine {
     pub(crate) speed: f64,
     /// What it adds to every value by the main route, and by the other.
     pub(crate) errors: [u64; 2],
+    /// Whether the unit with this id overflows or panics on it.
+    pub(crate) fails_on: fn(u64) -> bool,
+    /// A method that its release lacks.
+    pub(crate) lacks: Option<&'static str>,
+    pub(crate) wire_version: u32,
 }
 
 impl Default for Machine {
     fn default() -> Self {
-        Self { host: "node", threads: 1, speed: 1.0, errors: [0, 0] }
+        Self {
+            host: "node",
+            threads: 1,
+            speed: 1.0,
+            errors: [0, 0],
+            fails_on: |_| false,
+            lacks: None,
+            wire_version: WIRE_VERSION,
+        }
     }
 }
 
@@ -58,8 +71,8 @@ pub(crate) struct Worker {
     pub(crate) ending: Option<Ending>,
     pub(crate) units_computed: u64,
     pub(super) connection: Option<PeerId>,
-    logic: Logic,
-    running: BTreeMap<TaskId, Computed>,
+    logic: queens_worker::Worker,
+    running: BTreeMap<TaskId, Result<Computed, UnitFailed>>,
     /// What has waited since it was frozen.
     frozen: Option<Vec<Input>>,
 }
@@ -78,7 +91,7 @@ impl World {
             ending: None,
             units_computed: 0,
             connection: None,
-            logic: Logic::new(Settings { computer, threads, idle_exit: None }),
+            logic: queens_worker::Worker::new(Settings { computer, threads, idle_exit: None }),
             running: BTreeMap::new(),
             frozen: None,
         });
@@ -124,7 +137,11 @@ impl World {
             match action {
                 Action::Connect => self.dial(index),
                 Action::Disconnect => self.hang_up(index),
-                Action::Send(message) => {
+                Action::Send(mut message) => {
+                    if let FromWorker::Profile(profile) = &mut message {
+                        let lacks = self.workers[index].machine.lacks;
+                        profile.methods.retain(|method| lacks != Some(method));
+                    }
                     let peer = self.workers[index].connection.expect("it is connected");
                     self.send_up(peer, Some(Request::Worker(message)));
                 }
@@ -150,13 +167,13 @@ impl World {
             Input::Received(peer, _) if worker.connection != Some(peer) => return None,
             Input::Received(_, reply) => reply.map_or(Event::Disconnected, Event::Message),
             Input::Computed(task) => {
-                let computed = worker.running.remove(&task)?;
-                worker.units_computed += computed.values.len() as u64;
-                Event::Finished(task, Ok(computed))
+                let outcome = worker.running.remove(&task)?;
+                worker.units_computed += outcome.as_ref().map_or(0, |it| it.values.len() as u64);
+                Event::Finished(task, outcome)
             }
             Input::Aborted(task) => {
-                worker.running.remove(&task)?;
-                Event::Finished(task, Err("stopped".into()))
+                _ = worker.running.remove(&task)?;
+                Event::Finished(task, Err(UnitFailed { id: 0, cause: "stopped".into() }))
             }
         })
     }
@@ -171,7 +188,7 @@ impl World {
         match (self.workers[index].cut_off, self.coordinator_answers()) {
             (false, Some(true)) => {
                 self.workers[index].connection = Some(self.open(Some(index), Role::Worker));
-                Some(Event::Connected)
+                Some(Event::Connected { wire_version: self.workers[index].machine.wire_version })
             }
             (false, None) => Some(unreachable),
             (true, _) | (_, Some(false)) => {
@@ -194,7 +211,11 @@ impl World {
         let value = |&id| units::value(task.plan.fingerprint(), id) + error;
         let cost: Duration = task.ids.iter().map(|&id| (self.setup.cost)(id)).sum();
         let cpu = cost.div_f64(machine.speed);
-        running.insert(task.id, Computed { values: task.ids.iter().map(value).collect(), cpu });
+        let outcome = match task.ids.iter().find(|&&id| (machine.fails_on)(id)) {
+            Some(&id) => Err(UnitFailed { id, cause: "it overflowed".into() }),
+            None => Ok(Computed { values: task.ids.iter().map(value).collect(), cpu }),
+        };
+        running.insert(task.id, outcome);
         self.wake(index, cpu, Input::Computed(task.id));
     }
 

@@ -8,34 +8,39 @@ use std::time::Duration;
 use queens_ledger::ComputerId;
 use rangemap::{RangeMap, RangeSet};
 
-/// The most workers that are asked for one batch at a time.
-pub(super) const MAX_COPIES: usize = 3;
+/// The most workers that are asked for one batch at a time. A second copy covers for a slow or lost
+/// worker, and a third for both. More would only burn CPU time that other users could have.
+pub(crate) const MAX_COPIES: usize = 3;
 
 /// Whose result a recheck tests, and since when it waits. A first computation has none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Origin {
-    pub(super) computer: ComputerId,
-    pub(super) since: Duration,
+pub(crate) struct Origin {
+    pub(crate) computer: ComputerId,
+    pub(crate) since: Duration,
 }
 
 /// Ranges of slots, and how many slots they hold.
 #[derive(Debug, Default)]
-pub(super) struct Slots {
+pub(crate) struct Slots {
     ranges: RangeMap<u64, Option<Origin>>,
     count: u64,
 }
 
 impl Slots {
-    pub(super) fn count(&self) -> u64 {
+    pub(crate) fn count(&self) -> u64 {
         self.count
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = (Range<u64>, Option<Origin>)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Range<u64>, Option<Origin>)> {
         self.ranges.iter().map(|(slots, origin)| (slots.clone(), *origin))
     }
 
+    pub(crate) fn contains(&self, slot: u64) -> bool {
+        self.ranges.contains_key(&slot)
+    }
+
     /// The parts of `slots` that are here.
-    pub(super) fn within(
+    pub(crate) fn within(
         &self,
         slots: &Range<u64>,
     ) -> impl Iterator<Item = (Range<u64>, Option<Origin>)> {
@@ -57,17 +62,20 @@ impl Slots {
     }
 }
 
+/// Slots that some workers are computing.
 #[derive(Debug)]
-pub(super) struct Lease {
-    pub(super) slots: Range<u64>,
-    pub(super) holders: Vec<ComputerId>,
+pub(crate) struct Lease {
+    pub(crate) slots: Range<u64>,
+    pub(crate) holders: Vec<ComputerId>,
+    /// Leases are numbered as they are made, so the oldest has the lowest.
     number: u64,
 }
 
+/// The start and the end of a range, in a form that can be sorted.
 type Bounds = (u64, u64);
 
 #[derive(Debug, Default)]
-pub(super) struct Queue {
+pub(crate) struct Queue {
     needed: Slots,
     /// What is needed and under no lease.
     free: Slots,
@@ -75,52 +83,55 @@ pub(super) struct Queue {
     leases: BTreeMap<Bounds, Lease>,
     /// The leases that may take another holder: fewest holders first, then oldest.
     repeatable: BTreeSet<(usize, u64, Bounds)>,
+    /// The most slots that a lease has had, which bounds the search for overlapping ones.
     longest: u64,
     issued: u64,
 }
 
 impl Queue {
-    pub(super) fn needed(&self) -> &Slots {
+    pub(crate) fn needed(&self) -> &Slots {
         &self.needed
     }
 
-    pub(super) fn free(&self) -> &Slots {
+    pub(crate) fn free(&self) -> &Slots {
         &self.free
     }
 
-    pub(super) fn leases(&self) -> impl Iterator<Item = &Lease> {
+    pub(crate) fn leases(&self) -> impl Iterator<Item = &Lease> {
         self.leases.values()
     }
 
-    pub(super) fn repeatable(&self) -> impl Iterator<Item = Range<u64>> {
+    pub(crate) fn repeatable(&self) -> impl Iterator<Item = Range<u64>> {
         self.repeatable.iter().map(|&(_, _, (start, end))| start..end)
     }
 
-    pub(super) fn need(&mut self, slots: &Range<u64>, origin: Option<Origin>) {
+    pub(crate) fn need(&mut self, slots: &Range<u64>, origin: Option<Origin>) {
         self.needed.insert(slots, origin);
         self.offer(slots);
     }
 
-    /// Forgets every need. The caller names them anew, and then calls [`Queue::end_needless`].
-    pub(super) fn forget_needs(&mut self) {
-        (self.needed, self.free) = Default::default();
+    /// Replaces its needs with those of a queue that has no leases. Gives the leases that this ends.
+    pub(crate) fn take_needs(&mut self, fresh: Self) -> Vec<Lease> {
+        (self.needed, self.free) = (fresh.needed, fresh.free);
+        self.leases.values().for_each(|lease| self.free.remove(&lease.slots));
+        self.end_needless(&(0..u64::MAX))
     }
 
     /// These slots have their record. Gives the leases that this ends.
-    pub(super) fn satisfy(&mut self, slots: &Range<u64>) -> Vec<Lease> {
+    pub(crate) fn satisfy(&mut self, slots: &Range<u64>) -> Vec<Lease> {
         self.needed.remove(slots);
         self.free.remove(slots);
         self.end_needless(slots)
     }
 
     /// Ends the leases that overlap `slots` and cover nothing that is needed.
-    pub(super) fn end_needless(&mut self, slots: &Range<u64>) -> Vec<Lease> {
+    fn end_needless(&mut self, slots: &Range<u64>) -> Vec<Lease> {
         let needless = self.overlapping(slots).filter(|slots| !self.needed.ranges.overlaps(slots));
         needless.collect::<Vec<_>>().iter().filter_map(|slots| self.take(slots)).collect()
     }
 
     /// Adds a holder, unless nothing there is needed or enough workers are on it.
-    pub(super) fn lend(&mut self, slots: &Range<u64>, worker: ComputerId) -> bool {
+    pub(crate) fn lend(&mut self, slots: &Range<u64>, worker: ComputerId) -> bool {
         if !self.needed.ranges.overlaps(slots) {
             return false;
         }
@@ -137,20 +148,21 @@ impl Queue {
     }
 
     /// Removes a holder. Without any, the slots are free again.
-    pub(super) fn release(&mut self, slots: &Range<u64>, worker: ComputerId) {
+    pub(crate) fn release(&mut self, slots: &Range<u64>, worker: ComputerId) {
         let Some(mut lease) = self.take(slots) else { return };
         lease.holders.retain(|&holder| holder != worker);
         if lease.holders.is_empty() { self.offer(slots) } else { self.put(lease) }
     }
 
     /// Ends every lease.
-    pub(super) fn recall(&mut self) -> Vec<Lease> {
+    pub(crate) fn recall(&mut self) -> Vec<Lease> {
         self.repeatable.clear();
         let leases: Vec<Lease> = std::mem::take(&mut self.leases).into_values().collect();
         leases.iter().for_each(|lease| self.offer(&lease.slots));
         leases
     }
 
+    /// Frees the parts of `slots` that are needed and under no lease.
     fn offer(&mut self, slots: &Range<u64>) {
         let leased: RangeSet<u64> = self.overlapping(slots).collect();
         for gap in leased.gaps(slots) {

@@ -8,6 +8,8 @@ use std::time::Duration;
 use queens_ledger::{Batch, ComputerId, Effort, Record};
 use queens_solver::{Fingerprint, Plan, Route, Unit};
 
+use crate::Computed;
+
 /// Long enough that handing a task over costs nothing, and short enough that stopping loses nothing.
 const TASK_TIME: Duration = Duration::from_millis(25);
 
@@ -18,33 +20,27 @@ pub struct TaskId(u64);
 /// Units for one thread.
 #[derive(Clone, Debug)]
 pub struct Task {
-    /// Its name.
+    /// What its result will be reported under.
     pub id: TaskId,
     /// The units' plan.
     pub plan: Arc<Plan>,
     /// How to compute them.
     pub route: Route,
-    /// Their ids.
+    /// The ids of the units.
     pub ids: Vec<u64>,
 }
 
-/// A task's result.
-#[derive(Clone, Debug, Default)]
-pub struct Computed {
-    /// One for each id.
-    pub values: Vec<u64>,
-    /// The thread's CPU time.
-    pub cpu: Duration,
-}
-
+/// A batch, and how far its units have got.
 #[derive(Debug)]
 struct Held {
     batch: Batch,
     plan: Arc<Plan>,
     units: Vec<Unit>,
+    /// How many of the units, from the first on, have been given to a thread.
     started: usize,
     /// The tasks under way, and the index of each one's first unit.
     running: BTreeMap<TaskId, usize>,
+    /// The results of its tasks, by the index of each one's first unit.
     finished: BTreeMap<usize, Computed>,
 }
 
@@ -81,6 +77,7 @@ pub(super) struct Backlog {
     /// Aborted tasks count too, until their threads are back.
     busy_threads: usize,
     issued: u64,
+    /// What each plan's units have cost here, which sizes its tasks.
     efforts: HashMap<Fingerprint, Effort>,
 }
 
@@ -137,7 +134,8 @@ impl Backlog {
         let even_share = self.unstarted().div_ceil(self.threads);
         let held = self.held.iter_mut().find(|held| held.started < held.units.len())?;
         let effort = self.efforts.get(&held.batch.plan).copied().unwrap_or_default();
-        // Until a task's time has been measured, a task is no larger than all before it together.
+        // As many units as fit TASK_TIME at the measured speed. Until that much time has been
+        // measured, this is no more than all units so far, so tasks double from a single unit.
         let in_time = effort.units as f64 * TASK_TIME.div_duration_f64(effort.cpu.max(TASK_TIME));
         let units = held.units[held.started..].iter().take((in_time as usize).clamp(1, even_share));
         let ids: Vec<u64> = units.map(|unit| unit.id).collect();
@@ -153,24 +151,30 @@ impl Backlog {
         })
     }
 
-    /// Frees the task's thread, and gives the record of its batch if that is now whole. The outcome
-    /// of an aborted task is ignored.
-    pub(super) fn finish(
-        &mut self,
-        task: TaskId,
-        outcome: Result<Computed, String>,
-    ) -> Result<Vec<Record>, String> {
+    /// Frees a task's thread. Unless it was aborted, gives its batch's place and its first unit's.
+    fn end(&mut self, task: TaskId) -> Option<(usize, usize)> {
         self.busy_threads -= 1;
         let owner = |(place, held): (usize, &mut Held)| Some((place, held.running.remove(&task)?));
-        let Some((place, first)) = self.held.iter_mut().enumerate().find_map(owner) else {
-            return Ok(Vec::new());
-        };
-        let (held, computed) = (&mut self.held[place], outcome?);
+        self.held.iter_mut().enumerate().find_map(owner)
+    }
+
+    /// Ends a task that failed on this unit. Unless it was aborted, gives its batch and the slot.
+    pub(super) fn fail(&mut self, task: TaskId, id: u64) -> Option<(Batch, u64)> {
+        let (place, first) = self.end(task)?;
+        let Held { batch, units, .. } = &self.held[place];
+        let unit = units[first..].iter().find(|unit| unit.id == id).unwrap_or(&units[first]);
+        Some((batch.clone(), unit.slot))
+    }
+
+    /// Ends a task, and gives the record of its batch if that is now whole.
+    pub(super) fn finish(&mut self, task: TaskId, computed: Computed) -> Vec<Record> {
+        let Some((place, first)) = self.end(task) else { return Vec::new() };
+        let held = &mut self.held[place];
         let effort = Effort { units: computed.values.len() as u64, cpu: computed.cpu };
         *self.efforts.entry(held.batch.plan).or_default() += effort;
         held.finished.insert(first, computed);
         let whole = held.started == held.units.len() && held.running.is_empty();
-        Ok(if whole { self.held.remove(place).into_records(self.computer) } else { Vec::new() })
+        if whole { self.held.remove(place).into_records(self.computer) } else { Vec::new() }
     }
 
     /// Gives batches up. Returns the records of their finished units, and the tasks to abort.

@@ -6,24 +6,28 @@ use std::time::Duration;
 use queens_ledger::Effort;
 use queens_protocol::status::Throughput;
 
+/// A job's rate is that of this long, which evens out batches and still follows a changing fleet.
 const PACE_WINDOW: Duration = Duration::from_secs(300);
+
+/// Samples are at least this far apart, which bounds how many a window holds.
 const PACE_STEP: Duration = Duration::from_millis(200);
 
 /// Where units take longer than the window, it stretches to hold at least this many changes.
 const PACE_SAMPLES: usize = 20;
 
+/// Enough points for a plot across a page, and few enough to send with every status.
 const HISTORY_STEPS: usize = 240;
 const FIRST_HISTORY_STEP: Duration = Duration::from_secs(5);
 
 /// One job's recent rate.
 #[derive(Debug, Default)]
-pub(super) struct Pace {
+pub(crate) struct Pace {
     /// Times at which the number of finished units had changed, and that number.
     samples: VecDeque<(Duration, u64)>,
 }
 
 impl Pace {
-    pub(super) fn sample(&mut self, now: Duration, units: u64) {
+    pub(crate) fn sample(&mut self, now: Duration, units: u64) {
         if self.samples.back().is_none_or(|&(at, before)| before != units && now - at >= PACE_STEP)
         {
             self.samples.push_back((now, units));
@@ -34,11 +38,11 @@ impl Pace {
     }
 
     /// Time spent waiting for the first worker says nothing about the rate.
-    pub(super) fn restart(&mut self) {
+    pub(crate) fn restart(&mut self) {
         self.samples.clear();
     }
 
-    pub(super) fn units_per_second(&self, now: Duration) -> f64 {
+    pub(crate) fn units_per_second(&self, now: Duration) -> f64 {
         match (self.samples.front(), self.samples.back()) {
             (Some(&(since, first)), Some(&(_, last))) if now > since => {
                 (last - first) as f64 / (now - since).as_secs_f64()
@@ -50,7 +54,7 @@ impl Pace {
 
 /// All work since the start, in steps that double in length whenever there are too many.
 #[derive(Debug)]
-pub(super) struct History {
+pub(crate) struct History {
     step: Duration,
     steps: Vec<Effort>,
     current: Effort,
@@ -63,11 +67,11 @@ impl Default for History {
 }
 
 impl History {
-    pub(super) fn add(&mut self, effort: Effort) {
+    pub(crate) fn add(&mut self, effort: Effort) {
         self.current += effort;
     }
 
-    pub(super) fn tick(&mut self, now: Duration) {
+    pub(crate) fn tick(&mut self, now: Duration) {
         while now >= self.step * (self.steps.len() as u32 + 1) {
             self.steps.push(std::mem::take(&mut self.current));
             if self.steps.len() == HISTORY_STEPS {
@@ -77,7 +81,7 @@ impl History {
         }
     }
 
-    pub(super) fn throughput(&self, now: Duration) -> Vec<Throughput> {
+    pub(crate) fn throughput(&self, now: Duration) -> Vec<Throughput> {
         let seconds = self.step.as_secs_f64();
         let point = |(count, effort): (u32, &Effort)| Throughput {
             seconds_ago: (now - self.step * count).as_secs_f64(),

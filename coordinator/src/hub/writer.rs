@@ -10,7 +10,7 @@ use queens_ledger::{Entry, Journal, JournalError};
 /// Between retries, and between checks while idle.
 const PAUSE: Duration = Duration::from_secs(1);
 
-pub(crate) struct Writer {
+pub(super) struct Writer {
     groups: mpsc::Sender<Vec<Entry>>,
     thread: JoinHandle<()>,
 }
@@ -18,7 +18,7 @@ pub(crate) struct Writer {
 impl Writer {
     /// `report` hears of every attempt. A group that cannot be written is tried until it can,
     /// and the caller sends no other meanwhile.
-    pub(crate) fn start(
+    pub(super) fn start(
         mut journal: Box<dyn Journal>,
         report: impl Fn(Result<(), JournalError>) + Send + 'static,
     ) -> io::Result<Self> {
@@ -49,12 +49,12 @@ impl Writer {
         Ok(Self { groups, thread })
     }
 
-    pub(crate) fn write(&self, entries: Vec<Entry>) {
+    pub(super) fn write(&self, entries: Vec<Entry>) {
         let _ = self.groups.send(entries);
     }
 
     /// Returns once the journal is closed and its owner file is gone.
-    pub(crate) fn finish(self) {
+    pub(super) fn finish(self) {
         drop(self.groups);
         let _ = self.thread.join();
     }

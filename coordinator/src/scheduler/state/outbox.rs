@@ -5,38 +5,42 @@ use std::collections::VecDeque;
 use queens_ledger::Entry;
 use queens_protocol::{Reply, ToWorker};
 
-use super::{Action, PeerId};
+use crate::scheduler::{Action, PeerId};
 
 /// A place in the journal: the number of entries that this run had made by then.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Mark(u64);
+pub(crate) struct Mark(u64);
 
 #[derive(Debug, Default)]
-pub(super) struct Outbox {
+pub(crate) struct Outbox {
     actions: Vec<Action>,
+    /// The entries that wait for the next write.
     unwritten: Vec<Entry>,
     made: Mark,
+    /// Where the write that is under way ends.
     writing: Option<Mark>,
     written: Mark,
+    /// Each reply waits until the journal is on disk up to its mark.
     held: VecDeque<(Mark, PeerId, Reply)>,
+    /// Why the write that is under way has failed so far.
     failure: Option<String>,
 }
 
 impl Outbox {
-    pub(super) fn act(&mut self, action: Action) {
+    pub(crate) fn act(&mut self, action: Action) {
         self.actions.push(action);
     }
 
-    pub(super) fn send(&mut self, peer: PeerId, reply: Reply) {
+    pub(crate) fn send(&mut self, peer: PeerId, reply: Reply) {
         self.act(Action::Send(peer, reply));
     }
 
-    pub(super) fn tell(&mut self, peer: PeerId, message: ToWorker) {
+    pub(crate) fn tell(&mut self, peer: PeerId, message: ToWorker) {
         self.send(peer, Reply::Worker(message));
     }
 
     /// Sends once every entry made so far is on disk.
-    pub(super) fn acknowledge(&mut self, peer: PeerId, reply: Reply) {
+    pub(crate) fn acknowledge(&mut self, peer: PeerId, reply: Reply) {
         if self.is_written(self.made) {
             self.send(peer, reply);
         } else {
@@ -44,35 +48,36 @@ impl Outbox {
         }
     }
 
-    pub(super) fn close(&mut self, peer: PeerId) {
+    /// While the disk is full nothing is released, so replies to departed peers would pile up.
+    pub(crate) fn close(&mut self, peer: PeerId) {
         if self.failure.is_some() {
             self.held.retain(|&(_, other, _)| other != peer);
         }
         self.act(Action::Close(peer));
     }
 
-    pub(super) fn write(&mut self, entry: Entry) {
+    pub(crate) fn write(&mut self, entry: Entry) {
         self.unwritten.push(entry);
         self.made.0 += 1;
     }
 
-    pub(super) fn mark(&self) -> Mark {
+    pub(crate) fn mark(&self) -> Mark {
         self.made
     }
 
-    pub(super) fn is_written(&self, mark: Mark) -> bool {
+    pub(crate) fn is_written(&self, mark: Mark) -> bool {
         mark <= self.written
     }
 
-    pub(super) fn is_writing(&self) -> bool {
+    pub(crate) fn is_writing(&self) -> bool {
         self.writing.is_some() && self.failure.is_none()
     }
 
-    pub(super) fn failure(&self) -> Option<&str> {
+    pub(crate) fn failure(&self) -> Option<&str> {
         self.failure.as_deref()
     }
 
-    pub(super) fn written(&mut self) {
+    pub(crate) fn on_written(&mut self) {
         if self.failure.take().is_some() {
             tracing::info!("results can be written again, and work resumes");
         }
@@ -83,7 +88,7 @@ impl Outbox {
     }
 
     /// Workers wait for their acknowledgements, but a command is not left hanging.
-    pub(super) fn failed(&mut self, reason: String) {
+    pub(crate) fn on_write_failed(&mut self, reason: String) {
         if self.failure.is_none() {
             tracing::error!(
                 "{reason}. Work is paused, and resumes by itself once writing succeeds"
@@ -101,7 +106,8 @@ impl Outbox {
         self.failure = Some(reason);
     }
 
-    pub(super) fn take(&mut self) -> Vec<Action> {
+    /// The actions so far, and a write of all waiting entries unless one is under way.
+    pub(crate) fn take(&mut self) -> Vec<Action> {
         if self.writing.is_none() && !self.unwritten.is_empty() {
             self.writing = Some(self.made);
             self.actions.push(Action::Write(std::mem::take(&mut self.unwritten)));

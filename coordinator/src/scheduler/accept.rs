@@ -1,0 +1,70 @@
+//! The one place where a new record is accepted, whether a worker, an import or the referee gives it.
+
+use queens_ledger::{Added, Computer, ComputerId, Effort, Entry, Record, Share};
+
+use super::{Inconsistent, Scheduler};
+
+/// Where a record comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Source {
+    /// A worker or the referee has just computed it.
+    Computed,
+    /// It was read from a ledger.
+    Imported,
+}
+
+impl Scheduler {
+    /// Folds a record into its tally, has it written, and ends the leases that it satisfies. It takes
+    /// any well-formed record of a known plan that is not refolding, leased or not.
+    pub(super) fn accept(&mut self, record: Record, source: Source) -> Result<Added, Inconsistent> {
+        let (plan, computer) = (record.batch.plan, record.computer);
+        if self.roster.voids.contains(computer) {
+            return Ok(Added::Nothing);
+        }
+        let state = self.plans.get_mut(plan).ok_or(Inconsistent::NoPlan(plan))?;
+        let (was_complete, before) = (state.is_complete(), state.tally.effort_of(computer));
+        let added = state.tally.add(&record)?;
+        let Effort { units, cpu } = state.tally.effort_of(computer);
+        let gained = Effort { units: units - before.units, cpu: cpu - before.cpu };
+        self.roster.add_effort(computer, gained);
+        if added == Added::Coverage {
+            state.fruitless_workers = 0;
+        }
+        // A computer is probed once a value of its own may count. That includes a disputed value,
+        // which is left standing alone if its opponent is voided for something else.
+        let may_count = added == Added::Coverage
+            || (added == Added::Votes && !state.tally.disputed().is_empty());
+        // A job is stopped while its ledgers are imported, and they can complete it with no worker.
+        if may_count
+            && (source == Source::Computed || state.checks.share != Share::NONE)
+            && let Some((slot, nonzero)) = state.checks.probe_for(state.tally.plan(), &record)
+        {
+            state.checks.add_probe(slot, computer, nonzero);
+            self.outbox.write(Entry::Probe { plan, slot, computer, nonzero });
+        }
+        let ended = state.satisfy(&record.batch, self.now);
+        if added != Added::Nothing {
+            self.outbox.write(Entry::Record(record));
+        }
+        if !was_complete {
+            state.needs_written = self.outbox.mark();
+        }
+        self.call_off(ended, Some(computer));
+        Ok(added)
+    }
+
+    /// Describes a computer in the journal, once, ahead of the entries that name it.
+    pub(super) fn introduce(&mut self, computer: &Computer) {
+        if self.roster.stored(computer.id).is_none() {
+            self.roster.store(computer.clone());
+            self.outbox.write(Entry::Computer(computer.clone()));
+        }
+    }
+
+    /// The same for a connected worker. Joining is not enough, or idle workers would fill the store.
+    pub(super) fn introduce_worker(&mut self, id: ComputerId) {
+        if let Some(worker) = self.roster.get(id).filter(|_| self.roster.stored(id).is_none()) {
+            self.introduce(&worker.computer.clone());
+        }
+    }
+}

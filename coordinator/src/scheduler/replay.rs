@@ -1,0 +1,78 @@
+//! What happens when the coordinator restarts: the journal's entries rebuild its state.
+
+use queens_ledger::{Entry, JobId, Malformed};
+use queens_solver::Fingerprint;
+
+use super::Scheduler;
+use super::state::{PlanState, Stop};
+
+/// An entry that does not follow from those before it.
+#[derive(Debug, thiserror::Error)]
+pub enum Inconsistent {
+    /// It names a job that was never submitted.
+    #[error("there is no job {0}")]
+    NoJob(JobId),
+    /// It names a plan that no job has.
+    #[error("no job has the plan {0}")]
+    NoPlan(Fingerprint),
+    /// It does not fit its plan.
+    #[error(transparent)]
+    Malformed(#[from] Malformed),
+}
+
+impl Scheduler {
+    /// Applies an entry of the journal, before the first event. Giving the voids first is fastest,
+    /// since the records of void computers are then never folded in.
+    pub fn restore(&mut self, entry: &Entry) -> Result<(), Inconsistent> {
+        match entry {
+            Entry::Job(id, spec) => {
+                self.plans.add(&spec.plan, self.config.focus.as_ref());
+                self.jobs.add(*id, spec.clone());
+                self.set_stop(*id, None)?;
+            }
+            Entry::Cancelled(id) => self.set_stop(*id, Some(Stop::Cancelled))?,
+            Entry::Failed(id, account) => {
+                self.set_stop(*id, Some(Stop::Failed(account.clone())))?
+            }
+            Entry::Resumed(id) => self.set_stop(*id, None)?,
+            Entry::Computer(computer) => self.roster.store(computer.clone()),
+            Entry::Record(record) if self.roster.voids.contains(record.computer) => {}
+            Entry::Record(record) => {
+                self.state_of_plan(record.batch.plan)?.tally.add(record)?;
+            }
+            &Entry::Probe { plan, slot, computer, nonzero } => {
+                self.state_of_plan(plan)?.checks.add_probe(slot, computer, nonzero);
+            }
+            &Entry::Void(computer, reason) => self.roster.void(computer, reason),
+        }
+        Ok(())
+    }
+
+    /// Derives what the entries leave open, once for them all: what counts, and what is needed.
+    pub(super) fn finish_replay(&mut self) {
+        for plan in self.plans.fingerprints() {
+            let tally = &mut self.plans.known_mut(plan).tally;
+            tally.void(&self.roster.voids.among(tally));
+            tally.efforts().for_each(|(id, effort)| self.roster.add_effort(id, effort));
+            self.requeue(plan);
+        }
+    }
+
+    /// Applies a new entry about a job just as a restart would, and has it written.
+    pub(super) fn commit(&mut self, job: JobId, entry: Entry) {
+        self.restore(&entry).expect("the entry makes its job, or names one that exists");
+        self.outbox.write(entry);
+        self.requeue(self.jobs[job].plan());
+    }
+
+    fn state_of_plan(&mut self, plan: Fingerprint) -> Result<&mut PlanState, Inconsistent> {
+        self.plans.get_mut(plan).ok_or(Inconsistent::NoPlan(plan))
+    }
+
+    fn set_stop(&mut self, id: JobId, stop: Option<Stop>) -> Result<(), Inconsistent> {
+        let job = self.jobs.get_mut(id).ok_or(Inconsistent::NoJob(id))?;
+        self.plans.set_job(job.plan(), id, job.spec.recheck, stop.is_none());
+        job.stop = stop;
+        Ok(())
+    }
+}

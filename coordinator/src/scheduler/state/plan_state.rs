@@ -1,0 +1,244 @@
+//! One plan's results, and what it still needs: first computations, and rechecks.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use queens_ledger::{Batch, ComputerId, JobId, Share, Tally};
+use queens_solver::{Plan, Route, Unit};
+use rangemap::RangeSet;
+
+use super::checks::Checks;
+use super::failures::Failures;
+use super::needs::{Needs, lacking};
+use super::outbox::Mark;
+use super::pace::Pace;
+use super::queue::Lease;
+use super::{Outbox, Queue, Refold, Refolded};
+use crate::scheduler::Focus;
+
+/// A lease that ended, and the workers that held it.
+pub(crate) type EndedLease = (Batch, Vec<ComputerId>);
+
+/// What `status` and the sizing of deliveries need to know of a tally.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Figures {
+    pub(crate) units: u64,
+    pub(crate) units_twice: u64,
+    pub(crate) disputed: u64,
+    pub(crate) cpu: Duration,
+    covered_slots: u64,
+}
+
+#[derive(Debug)]
+pub(crate) struct PlanState {
+    /// While the real one is away to be refolded, this is empty and nothing is added to it.
+    pub(crate) tally: Tally,
+    /// While the tally is away, its figures as it left.
+    refolding: Option<Figures>,
+    /// The name of the plan's method, as workers say it.
+    pub(crate) method: String,
+    focus: Focus,
+    /// Slots that have no record, or only that of a recheck whose original was voided.
+    pub(crate) first: Queue,
+    /// Slots that were picked for a recheck, and have no record by the other route.
+    pub(crate) rechecks: Queue,
+    pub(crate) checks: Checks,
+    /// The jobs of this plan that are not stopped, by the share that each wants rechecked.
+    live_jobs: BTreeSet<(Share, JobId)>,
+    /// The queues must be derived from the tally anew.
+    stale: bool,
+    pub(crate) failures: Failures,
+    /// A disputed slot that waits for one more worker's vote.
+    pub(crate) undecided: Option<u64>,
+    /// The total may be shown once the journal is on disk up to here.
+    pub(crate) needs_written: Mark,
+    /// The CPU seconds given to it, on top of those that others got while it needed none.
+    pub(crate) served: f64,
+    /// The workers in a row that went away before they finished a unit.
+    pub(crate) fruitless_workers: u32,
+    pub(crate) pace: Pace,
+}
+
+impl PlanState {
+    pub(super) fn new(plan: Plan, focus: Option<Focus>) -> Self {
+        Self {
+            method: plan.method().to_string(),
+            focus: focus.unwrap_or_else(|| Focus::new(Some(0..plan.slots()), Route::Main)),
+            tally: Tally::new(plan),
+            refolding: None,
+            first: Queue::default(),
+            rechecks: Queue::default(),
+            checks: Checks::default(),
+            live_jobs: BTreeSet::new(),
+            stale: true,
+            failures: Failures::default(),
+            undecided: None,
+            needs_written: Mark::default(),
+            served: 0.0,
+            fruitless_workers: 0,
+            pace: Pace::default(),
+        }
+    }
+
+    pub(crate) fn plan(&self) -> &Plan {
+        self.tally.plan()
+    }
+
+    pub(super) fn set_job(&mut self, job: JobId, recheck: Share, live: bool) {
+        self.checks.probing |= recheck != Share::NONE;
+        if live {
+            self.live_jobs.insert((recheck, job));
+        } else {
+            self.live_jobs.remove(&(recheck, job));
+        }
+        let share = self.live_jobs.last().map_or(Share::NONE, |&(share, _)| share);
+        self.stale |= std::mem::replace(&mut self.checks.share, share) != share;
+    }
+
+    pub(crate) fn live_jobs(&self) -> Vec<JobId> {
+        self.live_jobs.iter().map(|&(_, job)| job).collect()
+    }
+
+    pub(crate) fn is_wanted(&self) -> bool {
+        !self.live_jobs.is_empty()
+    }
+
+    pub(crate) fn is_refolding(&self) -> bool {
+        self.refolding.is_some()
+    }
+
+    /// Whether nothing is needed or disputed.
+    pub(crate) fn is_complete(&self) -> bool {
+        let satisfied = self.queues().iter().all(|(queue, _)| queue.needed().count() == 0);
+        !self.stale && !self.is_refolding() && satisfied && self.tally.disputed().is_empty()
+    }
+
+    /// Whether a job wants its total, and that is not yet known and on disk.
+    pub(crate) fn is_running(&self, outbox: &Outbox) -> bool {
+        self.is_wanted() && !(self.is_complete() && outbox.is_written(self.needs_written))
+    }
+
+    /// The two queues, each with its route. Rechecks lead, so that a bad worker is caught early.
+    pub(crate) fn queues(&self) -> [(&Queue, Route); 2] {
+        [(&self.rechecks, Route::Other), (&self.first, self.focus.route)]
+    }
+
+    pub(crate) fn queue_for(&mut self, route: Route) -> &mut Queue {
+        if route == self.focus.route { &mut self.first } else { &mut self.rechecks }
+    }
+
+    pub(crate) fn has_free_slots(&self) -> bool {
+        self.queues().iter().any(|(queue, _)| queue.free().count() > 0)
+    }
+
+    pub(crate) fn has_repeatable(&self) -> bool {
+        self.queues().iter().any(|(queue, _)| queue.repeatable().next().is_some())
+    }
+
+    /// The unit in this slot of a batch, if it still needs a value by that batch's route.
+    pub(crate) fn needed_unit(&mut self, batch: &Batch, slot: u64) -> Option<Unit> {
+        let needed = self.queue_for(batch.route).needed().contains(slot);
+        (needed && batch.slots.contains(&slot)).then(|| self.plan().units(slot..slot + 1).next())?
+    }
+
+    /// What the first queue must hold.
+    pub(crate) fn lacking(&self) -> RangeSet<u64> {
+        lacking(&self.tally, &self.focus)
+    }
+
+    pub(crate) fn figures(&self) -> Figures {
+        self.refolding.unwrap_or_else(|| Figures {
+            units: self.tally.units(),
+            units_twice: self.tally.units_twice(),
+            disputed: self.tally.disputed().len() as u64,
+            cpu: self.tally.effort().cpu,
+            covered_slots: self.tally.covered_slots(),
+        })
+    }
+
+    pub(crate) fn progress(&self) -> f64 {
+        1.0 - self.first.needed().count() as f64 / self.focus.slot_count().max(1) as f64
+    }
+
+    /// The likely number of units in so many slots. Until some are covered, that is one each.
+    pub(crate) fn units_in(&self, slots: u64) -> f64 {
+        let Figures { units, covered_slots, .. } = self.figures();
+        slots as f64 * (units + 1) as f64 / (covered_slots + 1) as f64
+    }
+
+    pub(crate) fn sample_pace(&mut self, now: Duration) {
+        if !self.is_complete() {
+            self.pace.sample(now, self.figures().units);
+        }
+    }
+
+    pub(crate) fn ask_for_another_vote(&mut self, slot: u64) {
+        self.undecided = Some(slot);
+        self.queue_for(Route::Other).need(&(slot..slot + 1), None);
+    }
+
+    /// Updates the queues for a record that the tally has taken.
+    pub(crate) fn satisfy(&mut self, batch: &Batch, now: Duration) -> Vec<EndedLease> {
+        self.failures.keep(|route, slot| route != batch.route || !batch.slots.contains(&slot));
+        let is_recheck = batch.route == Route::Other && self.focus.route == Route::Main;
+        let first = if is_recheck { Vec::new() } else { self.first.satisfy(&batch.slots) };
+        let rechecks = match batch.route {
+            Route::Other => {
+                self.undecided.take_if(|slot| batch.slots.contains(slot));
+                self.rechecks.satisfy(&batch.slots)
+            }
+            Route::Main => {
+                self.checks.call_for(&self.tally, batch.slots.clone(), &mut self.rechecks, now);
+                Vec::new()
+            }
+        };
+        self.ended(first, rechecks)
+    }
+
+    /// Derives the queues anew if they are stale, and ends every lease if no job wants the plan.
+    pub(crate) fn requeue(&mut self, now: Duration) -> Vec<EndedLease> {
+        let mut ended = Vec::new();
+        if !self.is_refolding() && std::mem::take(&mut self.stale) {
+            ended = self.set_needs(Needs::of(&self.tally, &self.focus, &self.checks, now));
+        }
+        if !self.is_wanted() {
+            (self.failures, self.pace) = Default::default();
+            let (first, rechecks) = (self.first.recall(), self.rechecks.recall());
+            ended.extend(self.ended(first, rechecks));
+        }
+        ended
+    }
+
+    /// Gives the tally up. The queues stay as they are, and so go on feeding the workers.
+    pub(crate) fn start_refold(&mut self, voided: Vec<ComputerId>, now: Duration) -> Refold {
+        self.refolding = Some(self.figures());
+        let empty = Tally::new(self.plan().clone());
+        let tally = std::mem::replace(&mut self.tally, empty);
+        Refold { tally, voided, focus: self.focus.clone(), checks: self.checks.clone(), now }
+    }
+
+    pub(crate) fn finish_refold(&mut self, Refolded { tally, needs }: Refolded) -> Vec<EndedLease> {
+        (self.tally, self.refolding) = (tally, None);
+        self.set_needs(needs)
+    }
+
+    fn set_needs(&mut self, Needs { first, rechecks }: Needs) -> Vec<EndedLease> {
+        (self.pace, self.undecided) = Default::default();
+        let (first, rechecks) = (self.first.take_needs(first), self.rechecks.take_needs(rechecks));
+        let needs = [(&self.first, self.focus.route), (&self.rechecks, Route::Other)];
+        self.failures.keep(|route, slot| {
+            needs.iter().any(|&(queue, its)| its == route && queue.needed().contains(slot))
+        });
+        self.ended(first, rechecks)
+    }
+
+    fn ended(&self, first: Vec<Lease>, rechecks: Vec<Lease>) -> Vec<EndedLease> {
+        let plan = self.plan().fingerprint();
+        let by_route = [(first, self.focus.route), (rechecks, Route::Other)].into_iter();
+        let leases = by_route
+            .flat_map(|(leases, route)| leases.into_iter().map(move |lease| (lease, route)));
+        leases
+            .map(|(Lease { slots, holders, .. }, route)| (Batch { plan, slots, route }, holders))
+            .collect()
+    }
+}
