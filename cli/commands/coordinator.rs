@@ -67,6 +67,10 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     });
     let store = Store::open(&state, &mut scheduler)
         .with_context(|| format!("cannot use {}", state.display()))?;
+    status_file::recall_workers(&state, &mut scheduler);
+    if args.state.is_some() {
+        scheduler.announce(state.to_string_lossy().into_owned());
+    }
     block_on_threads(async {
         let mut interruptions = Interruptions::catch(None)?;
         let listener = bind(&args.listen)?;

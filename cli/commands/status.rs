@@ -72,8 +72,7 @@ fn read(state: &Path) -> anyhow::Result<Status> {
         || format!("cannot read {}: give the --state of a coordinator or a count", path.display());
     let mut status: Status = serde_json::from_slice(&fs::read(&path).with_context(unreadable)?)
         .with_context(unreadable)?;
-    #[expect(clippy::disallowed_methods, reason = "a file's age decides only a warning")]
-    let age = fs::metadata(&path)?.modified()?.elapsed().unwrap_or_default();
+    let age = status_file::age(state)?;
     if age > status_file::STALE_AFTER {
         status.warnings.push(format!(
             "this status is {} old: nothing has updated it since",

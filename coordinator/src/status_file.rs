@@ -1,26 +1,31 @@
-//! DIR/status.json, for login nodes that cannot reach the coordinator.
+//! DIR/status.json, for login nodes that cannot reach the coordinator, and for the next
+//! coordinator, which learns from it which workers to expect.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use queens_ledger::{JobId, replace_file};
-use queens_protocol::status::Status;
-use serde::Serialize;
+use queens_protocol::status::{Status, WorkerStatus};
+use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 use tokio::task::spawn_blocking;
 use tokio::time::{sleep, timeout};
 
-use crate::Hub;
+use crate::{Hub, Scheduler};
 
-/// How often the file is rewritten while no job changes state.
+/// How often the file is rewritten while no job changes state, and no worker comes or goes.
 const INTERVAL: Duration = Duration::from_secs(2);
 
 /// The file lists every job there ever was. Pausing this long for each between two writes keeps the
 /// bytes written in a second the same however many there are, up to the longest pause.
 const PAUSE_PER_JOB: Duration = Duration::from_millis(1);
+
+/// The same for each worker, up to the interval, since a large fleet changes all the time.
+const PAUSE_PER_WORKER: Duration = Duration::from_millis(1);
 
 /// Leaves time for a slow write before the file counts as stale.
 const LONGEST_PAUSE: Duration = Duration::from_secs(20);
@@ -36,8 +41,28 @@ pub fn path(state: &Path) -> PathBuf {
     state.join("status.json")
 }
 
-/// Runs `work`, and meanwhile rewrites the file whenever a job changes state, and every few seconds.
-/// The last version says that the coordinator has stopped.
+/// How long ago the file was written.
+pub fn age(state: &Path) -> io::Result<Duration> {
+    #[expect(clippy::disallowed_methods, reason = "a file's age is only ever shown")]
+    Ok(fs::metadata(path(state))?.modified()?.elapsed().unwrap_or_default())
+}
+
+/// Tells a new scheduler of the workers in the file. They are only shown, so any failure is ignored.
+pub fn recall_workers(state: &Path, scheduler: &mut Scheduler) {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Fleet {
+        workers: Vec<WorkerStatus>,
+        workers_awaited: Vec<WorkerStatus>,
+    }
+    let fleet = fs::read(path(state)).ok().and_then(|text| serde_json::from_slice(&text).ok());
+    let Fleet { mut workers, workers_awaited } = fleet.unwrap_or_default();
+    workers.extend(workers_awaited);
+    scheduler.remember(workers, age(state).unwrap_or_default());
+}
+
+/// Runs `work`, and meanwhile rewrites the file whenever the jobs or the workers change, and every
+/// few seconds. The last version says that the coordinator has stopped.
 pub async fn keep_current_during<T>(hub: &Hub, state: &Path, work: impl Future<Output = T>) -> T {
     let (working, mut ended) = oneshot::channel::<()>();
     let work = async {
@@ -46,9 +71,11 @@ pub async fn keep_current_during<T>(hub: &Hub, state: &Path, work: impl Future<O
     };
     let updates = async {
         let mut outlook = hub.outlook.clone();
-        let mut file = StatusFile { path: path(state), jobs: BTreeMap::new(), revision: 0 };
+        let mut file =
+            StatusFile { path: path(state), jobs: BTreeMap::new(), workers: 0, revision: 0 };
         while file.update(hub, None).await {
             let pause = LONGEST_PAUSE.min(PAUSE_PER_JOB * file.jobs.len() as u32);
+            let pause = pause.max(INTERVAL.min(PAUSE_PER_WORKER * file.workers as u32));
             let due = async {
                 sleep(pause).await;
                 timeout(INTERVAL.saturating_sub(pause), outlook.changed()).await
@@ -67,7 +94,9 @@ struct StatusFile {
     path: PathBuf,
     /// Each job as JSON, so that one which has ended is not described again.
     jobs: BTreeMap<JobId, Arc<str>>,
-    /// The scheduler's revision when those were last brought up to date.
+    /// How many workers it last listed.
+    workers: usize,
+    /// The scheduler's revision when the jobs were last brought up to date.
     revision: u64,
 }
 
@@ -78,6 +107,7 @@ impl StatusFile {
             return false;
         };
         self.revision = revision;
+        self.workers = status.workers.len() + status.workers_awaited.len();
         self.jobs.extend(status.jobs.drain(..).map(|job| (job.id, json(&job).into())));
         status.warnings.extend(warning.map(String::from));
         let (path, jobs) = (self.path.clone(), Vec::from_iter(self.jobs.values().cloned()));

@@ -18,8 +18,14 @@ pub struct Status {
     pub workers: Vec<WorkerStatus>,
     /// How many more workers have void results than that list has room for, by their state.
     pub workers_omitted: BTreeMap<WorkerState, u64>,
+    /// The workers that the previous coordinator left connected, until they rejoin or count as lost.
+    pub workers_awaited: Vec<WorkerStatus>,
     /// How long this coordinator has run.
     pub uptime_seconds: f64,
+    /// How long some job has been running without a break, if one is.
+    pub running_seconds: Option<f64>,
+    /// Where the access files are, unless commands find them with no flag.
+    pub state_directory: Option<String>,
     /// The work done since it started, oldest first, in even steps.
     pub throughput: Vec<Throughput>,
 }
@@ -39,6 +45,9 @@ pub struct JobStatus {
     /// The unit that stopped it and why, if it was cancelled for that and not by a command.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<String>,
+    /// Once it is not running: a number that is higher for a job that ended later.
+    #[serde(default)]
+    pub end_order: Option<u64>,
     /// The board's width.
     pub n: usize,
     /// The name of its method.
@@ -51,7 +60,7 @@ pub struct JobStatus {
     pub progress: f64,
     /// The units that have a result.
     pub units_done: u64,
-    /// The rate over the last few minutes.
+    /// The rate over the last few minutes in which it had workers, or 0 while it has none.
     pub units_per_second: f64,
     /// The time left at that rate.
     pub eta_seconds: Option<f64>,

@@ -9,6 +9,7 @@ mod history;
 mod queue;
 mod referee;
 mod refolding;
+mod reports;
 mod stage;
 mod storage;
 mod trust;

@@ -95,8 +95,11 @@ impl Driver {
             actions.into_iter().filter_map(|action| self.act(action)).collect();
         consequences.into_iter().for_each(|event| self.handle(event));
         if publish {
-            let outlook =
-                Outlook { revision: self.scheduler.revision(), done: self.scheduler.is_done() };
+            let outlook = Outlook {
+                revision: self.scheduler.revision(),
+                turnover: self.scheduler.turnover(),
+                done: self.scheduler.is_done(),
+            };
             self.outlook.send_if_modified(|old| std::mem::replace(old, outlook) != *old);
         }
     }

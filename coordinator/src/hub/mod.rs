@@ -38,6 +38,7 @@ enum Input {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Outlook {
     revision: u64,
+    turnover: u64,
     done: bool,
 }
 

@@ -44,6 +44,8 @@ impl Scheduler {
         }
         let ended = state.satisfy(&record.batch, self.now);
         if added != Added::Nothing {
+            self.changes += 1;
+            state.changed = self.changes;
             self.outbox.write(Entry::Record(record));
         }
         if !was_complete {

@@ -46,7 +46,7 @@ pub use state::{Refold, Refolded};
 /// # The order of calls
 ///
 /// 1. [`Scheduler::new`].
-/// 2. [`Scheduler::restore`], with each entry of the journal in turn.
+/// 2. [`Scheduler::restore`], with each entry of the journal in turn, and [`Scheduler::remember`].
 /// 3. [`Scheduler::handle`], with [`Event::Tick`] and then with every event. Carry out one call's
 ///    actions in order before the next call. The other methods only read, and may come in between.
 ///
@@ -72,6 +72,13 @@ pub struct Scheduler {
     /// The commands that wait for news of a job.
     watchers: Vec<(PeerId, JobId)>,
     jobs: Jobs,
+    /// Counts the journal's records and changes to jobs. It orders them as a clock would, and a
+    /// restart counts them again.
+    changes: u64,
+    /// Since when some job has been running without a break.
+    running_since: Option<Duration>,
+    /// For the status to tell, where commands need it.
+    state_directory: Option<String>,
     plans: Plans,
     /// The highest `served` that a plan had when its turn came.
     most_served: f64,
@@ -93,6 +100,9 @@ impl Scheduler {
             peers: BTreeMap::new(),
             watchers: Vec::new(),
             jobs: Jobs::default(),
+            changes: 0,
+            running_since: None,
+            state_directory: None,
             plans: Plans::default(),
             most_served: 0.0,
             roster: Roster::default(),
@@ -122,9 +132,15 @@ impl Scheduler {
         }
         self.settle_disputes();
         self.plans.keep_active(|state| state.is_running(&self.outbox));
+        self.running_since = self.plans.active().next().and(self.running_since.or(Some(now)));
         self.dispatch();
         self.answer_watchers(ticked);
         self.outbox.take()
+    }
+
+    /// Has the status say where the access files are.
+    pub fn announce(&mut self, state_directory: String) {
+        self.state_directory = Some(state_directory);
     }
 
     /// How it behaves.
@@ -145,6 +161,11 @@ impl Scheduler {
     /// A number that grows whenever a job is submitted or changes its state.
     pub fn revision(&self) -> u64 {
         self.plans.revision()
+    }
+
+    /// A number that grows whenever a worker comes or goes.
+    pub fn turnover(&self) -> u64 {
+        self.roster.turnover
     }
 
     /// Whether there are jobs, none is running, and no command still waits on one.

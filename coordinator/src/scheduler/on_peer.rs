@@ -53,7 +53,13 @@ impl Scheduler {
         for peer in silent.map(|(&id, _)| id).collect::<Vec<_>>() {
             self.drop_peer(peer, WorkerState::Lost);
         }
-        self.plans.for_each_active(|state| state.sample_pace(now));
+        if now > timeout {
+            self.roster.stop_awaiting();
+        }
+        self.plans.for_each_active(|state| {
+            let has_workers = self.roster.workers_for(&state.method) > 0;
+            state.sample_pace(now, has_workers && self.outbox.failure().is_none());
+        });
         self.history.tick(now);
     }
 

@@ -1,10 +1,13 @@
 //! What happens when the coordinator restarts: the journal's entries rebuild its state.
 
+use std::time::Duration;
+
 use queens_ledger::{Entry, JobId, Malformed};
+use queens_protocol::status::WorkerStatus;
 use queens_solver::Fingerprint;
 
 use super::Scheduler;
-use super::state::{PlanState, Stop};
+use super::state::{DepartedWorker, PlanState, Stop};
 
 /// An entry that does not follow from those before it.
 #[derive(Debug, thiserror::Error)]
@@ -38,7 +41,10 @@ impl Scheduler {
             Entry::Computer(computer) => self.roster.store(computer.clone()),
             Entry::Record(record) if self.roster.voids.contains(record.computer) => {}
             Entry::Record(record) => {
-                self.state_of_plan(record.batch.plan)?.tally.add(record)?;
+                self.changes += 1;
+                let (change, state) = (self.changes, self.state_of_plan(record.batch.plan)?);
+                state.tally.add(record)?;
+                state.changed = change;
             }
             &Entry::Probe { plan, slot, computer, nonzero } => {
                 self.state_of_plan(plan)?.checks.add_probe(slot, computer, nonzero);
@@ -46,6 +52,23 @@ impl Scheduler {
             &Entry::Void(computer, reason) => self.roster.void(computer, reason),
         }
         Ok(())
+    }
+
+    /// Takes the workers of the previous coordinator's last status, which is `age` old, before the
+    /// first event. The journal knows nothing of connections, so they would otherwise vanish unseen.
+    pub fn remember(&mut self, workers: Vec<WorkerStatus>, age: Duration) {
+        for WorkerStatus { computer, state, threads, last_contact_seconds, .. } in workers {
+            let silence = last_contact_seconds.and_then(|it| Duration::try_from_secs_f64(it).ok());
+            let earlier_silence = age.saturating_add(silence.unwrap_or_default());
+            let last_heard = Duration::ZERO;
+            self.roster.remember(DepartedWorker {
+                computer,
+                threads,
+                state,
+                last_heard,
+                earlier_silence,
+            });
+        }
     }
 
     /// Derives what the entries leave open, once for them all: what counts, and what is needed.
@@ -72,7 +95,8 @@ impl Scheduler {
     fn set_stop(&mut self, id: JobId, stop: Option<Stop>) -> Result<(), Inconsistent> {
         let job = self.jobs.get_mut(id).ok_or(Inconsistent::NoJob(id))?;
         self.plans.set_job(job.plan(), id, job.spec.recheck, stop.is_none());
-        job.stop = stop;
+        self.changes += 1;
+        (job.stop, job.changed) = (stop, self.changes);
         Ok(())
     }
 }

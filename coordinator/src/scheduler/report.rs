@@ -7,7 +7,7 @@ use queens_protocol::status::{JobState, JobStatus, Status, WorkerState, WorkerSt
 
 use super::Scheduler;
 use super::on_void::state_of_void;
-use super::state::{ConnectedWorker, Job, PlanState, Stop};
+use super::state::{ConnectedWorker, DepartedWorker, Job, PlanState, Stop};
 
 /// So many workers in a row that go away with nothing finished are a pattern.
 const FRUITLESS_WARNING: u32 = 3;
@@ -37,7 +37,10 @@ impl Scheduler {
             jobs: changed.map(|(id, _)| self.job_status(id)).collect(),
             workers: self.worker_statuses(),
             workers_omitted: omitted.iter().map(|&(why, all)| (state_of_void(why), all)).collect(),
+            workers_awaited: self.absent(self.roster.awaited.values()).collect(),
             uptime_seconds: self.now.as_secs_f64(),
+            running_seconds: self.running_since.map(|since| (self.now - since).as_secs_f64()),
+            state_directory: self.state_directory.clone(),
             throughput: self.history.throughput(self.now),
         }
     }
@@ -68,10 +71,10 @@ impl Scheduler {
         let (plan, state) = (&job.spec.plan, self.state_of(job));
         let work = &self.plans[job.plan()];
         let figures = work.figures();
-        let running = state == JobState::Running;
-        let rate = if running { work.pace.units_per_second(self.now) } else { 0.0 };
-        let units_left = work.units_in(work.first.needed().count());
         let has_workers = self.roster.workers_for(&work.method) > 0;
+        let advances = state == JobState::Running && has_workers && self.outbox.failure().is_none();
+        let rate = if advances { work.pace.units_per_second(self.now) } else { 0.0 };
+        let units_left = work.units_in(work.first.needed().count());
         let estimate = work.tally.estimate().filter(|_| state != JobState::Finished);
         let failure = match &job.stop {
             Some(Stop::Failed(account)) => Some(account.clone()),
@@ -82,6 +85,11 @@ impl Scheduler {
             name: job.spec.name.clone(),
             state,
             count: (state == JobState::Finished).then(|| work.tally.sum().to_string()),
+            end_order: match state {
+                JobState::Running => None,
+                JobState::Cancelled => Some(job.changed),
+                JobState::Finished => Some(job.changed.max(work.changed)),
+            },
             n: plan.problem().size(),
             method: work.method.clone(),
             plan: plan.to_string(),
@@ -89,7 +97,7 @@ impl Scheduler {
             progress: work.progress(),
             units_done: figures.units,
             units_per_second: rate,
-            eta_seconds: (rate > 0.0 && has_workers).then(|| units_left / rate),
+            eta_seconds: (rate > 0.0).then(|| units_left / rate),
             core_hours: hours(figures.cpu),
             estimated_count: estimate.map(|estimate| format!("{:.0}", estimate.value)),
             estimated_count_margin: estimate.map(|estimate| format!("{:.0}", estimate.margin)),
@@ -146,19 +154,26 @@ impl Scheduler {
         let connected = roster.connected().map(|worker| {
             let state =
                 if worker.batches.is_empty() { WorkerState::Idle } else { WorkerState::Working };
-            let heard = self.peers.get(&worker.peer).map(|peer| peer.last_heard);
-            let status = self.worker_status(&worker.computer, state, worker.threads, heard);
+            let silence = self.peers.get(&worker.peer).map(|peer| self.now - peer.last_heard);
+            let status = self.worker_status(&worker.computer, state, worker.threads, silence);
             WorkerStatus { units_per_second: speed(worker), ..status }
         });
-        let departed =
-            roster.departed.iter().filter(|gone| !roster.voids.contains(gone.computer.id));
-        let departed = departed.map(|gone| {
-            self.worker_status(&gone.computer, gone.state, gone.threads, Some(gone.last_heard))
-        });
+        let departed = self.absent(roster.departed.iter());
         let voided = roster.void_listing().listed.iter().filter_map(|&(id, reason)| {
             Some(self.worker_status(roster.stored(id)?, state_of_void(reason), 0, None))
         });
         connected.chain(departed).chain(voided).collect()
+    }
+
+    /// Workers that are not connected, but for the void ones, which are listed as such.
+    fn absent<'a>(
+        &'a self,
+        workers: impl Iterator<Item = &'a DepartedWorker>,
+    ) -> impl Iterator<Item = WorkerStatus> {
+        workers.filter(|gone| !self.roster.voids.contains(gone.computer.id)).map(|gone| {
+            let silence = (self.now - gone.last_heard).saturating_add(gone.earlier_silence);
+            self.worker_status(&gone.computer, gone.state, gone.threads, Some(silence))
+        })
     }
 
     fn worker_status(
@@ -166,7 +181,7 @@ impl Scheduler {
         computer: &Computer,
         state: WorkerState,
         threads: u32,
-        last_heard: Option<Duration>,
+        silence: Option<Duration>,
     ) -> WorkerStatus {
         let effort = self.roster.effort_of(computer.id);
         WorkerStatus {
@@ -176,7 +191,7 @@ impl Scheduler {
             units_done: effort.units,
             core_hours: hours(effort.cpu),
             units_per_second: None,
-            last_contact_seconds: last_heard.map(|heard| (self.now - heard).as_secs_f64()),
+            last_contact_seconds: silence.map(|silence| silence.as_secs_f64()),
         }
     }
 }

@@ -12,6 +12,8 @@ pub(crate) struct Job {
     pub(crate) spec: JobSpec,
     /// Why it gets no workers, if it does not.
     pub(crate) stop: Option<Stop>,
+    /// When it was last submitted, stopped or resumed, in the scheduler's count of changes.
+    pub(crate) changed: u64,
 }
 
 #[derive(Debug)]
@@ -36,7 +38,7 @@ pub(crate) struct Jobs {
 impl Jobs {
     pub(crate) fn add(&mut self, id: JobId, spec: JobSpec) {
         self.by_name.extend(spec.name.as_ref().map(|name| (name.to_string(), id)));
-        self.by_id.insert(id, Job { spec, stop: None });
+        self.by_id.insert(id, Job { spec, stop: None, changed: 0 });
     }
 
     pub(crate) fn get_mut(&mut self, id: JobId) -> Option<&mut Job> {

@@ -23,7 +23,7 @@ pub(super) use plan_state::{EndedLease, PlanState};
 pub(super) use plans::Plans;
 pub(super) use queue::{MAX_COPIES, Origin, Queue, Slots};
 pub use refold::{Refold, Refolded};
-pub(super) use roster::{ConnectedWorker, Roster};
+pub(super) use roster::{ConnectedWorker, DepartedWorker, Roster};
 
 /// How long a recheck, or a unit that has failed, waits for a worker on another host. Without a
 /// bound, one small worker beside a large one would hold the job up.

@@ -24,10 +24,13 @@ const FIRST_HISTORY_STEP: Duration = Duration::from_secs(5);
 pub(crate) struct Pace {
     /// Times at which the number of finished units had changed, and that number.
     samples: VecDeque<(Duration, u64)>,
+    /// The time in which nothing could be computed, which the samples' times leave out.
+    skipped: Duration,
 }
 
 impl Pace {
     pub(crate) fn sample(&mut self, now: Duration, units: u64) {
+        let now = now - self.skipped;
         if self.samples.back().is_none_or(|&(at, before)| before != units && now - at >= PACE_STEP)
         {
             self.samples.push_back((now, units));
@@ -37,12 +40,21 @@ impl Pace {
         }
     }
 
+    /// Leaves out the time since the last progress, which includes that of noticing the loss of
+    /// workers that froze.
+    pub(crate) fn pause(&mut self, now: Duration) {
+        if let Some(&(last, _)) = self.samples.back() {
+            self.skipped = now - last;
+        }
+    }
+
     /// Time spent waiting for the first worker says nothing about the rate.
     pub(crate) fn restart(&mut self) {
         self.samples.clear();
     }
 
     pub(crate) fn units_per_second(&self, now: Duration) -> f64 {
+        let now = now - self.skipped;
         match (self.samples.front(), self.samples.back()) {
             (Some(&(since, first)), Some(&(_, last))) if now > since => {
                 (last - first) as f64 / (now - since).as_secs_f64()

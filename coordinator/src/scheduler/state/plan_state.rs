@@ -57,6 +57,8 @@ pub(crate) struct PlanState {
     /// The workers in a row that went away before they finished a unit.
     pub(crate) fruitless_workers: u32,
     pub(crate) pace: Pace,
+    /// When it got its latest record, in the scheduler's count of changes.
+    pub(crate) changed: u64,
 }
 
 impl PlanState {
@@ -77,6 +79,7 @@ impl PlanState {
             served: 0.0,
             fruitless_workers: 0,
             pace: Pace::default(),
+            changed: 0,
         }
     }
 
@@ -166,9 +169,12 @@ impl PlanState {
         slots as f64 * (units + 1) as f64 / (covered_slots + 1) as f64
     }
 
-    pub(crate) fn sample_pace(&mut self, now: Duration) {
+    pub(crate) fn sample_pace(&mut self, now: Duration, can_advance: bool) {
         if !self.is_complete() {
             self.pace.sample(now, self.figures().units);
+        }
+        if !can_advance {
+            self.pace.pause(now);
         }
     }
 

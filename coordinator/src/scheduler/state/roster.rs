@@ -39,6 +39,8 @@ pub(crate) struct DepartedWorker {
     pub(crate) threads: u32,
     pub(crate) state: WorkerState,
     pub(crate) last_heard: Duration,
+    /// How long it had been silent when this coordinator started, if it was an earlier one's.
+    pub(crate) earlier_silence: Duration,
 }
 
 #[derive(Debug, Default)]
@@ -47,6 +49,10 @@ pub(crate) struct Roster {
     crews: Vec<Crew>,
     /// Latest first.
     pub(crate) departed: VecDeque<DepartedWorker>,
+    /// Those that the previous coordinator left connected, and that may still rejoin.
+    pub(crate) awaited: BTreeMap<ComputerId, DepartedWorker>,
+    /// How many times a worker has joined or left.
+    pub(crate) turnover: u64,
     /// The computers that the journal describes.
     stored: HashMap<ComputerId, Computer>,
     /// Each computer's results that count, over all plans.
@@ -95,6 +101,8 @@ impl Roster {
         threads: u32,
         methods: BTreeSet<String>,
     ) {
+        self.turnover += 1;
+        self.awaited.remove(&computer.id);
         self.departed.retain(|departed| departed.computer.id != computer.id);
         let crew =
             self.crews.iter().position(|crew| crew.methods == methods).unwrap_or_else(|| {
@@ -118,9 +126,36 @@ impl Roster {
         let worker = self.connected.remove(&id)?;
         let (computer, threads) = (worker.computer.clone(), worker.threads);
         self.crews[worker.crew].remove(&computer.host, threads);
-        self.departed.truncate(LISTED - 1);
-        self.departed.push_front(DepartedWorker { computer, threads, state, last_heard });
+        let earlier_silence = Duration::ZERO;
+        self.depart(DepartedWorker { computer, threads, state, last_heard, earlier_silence });
         Some(worker)
+    }
+
+    fn depart(&mut self, worker: DepartedWorker) {
+        self.turnover += 1;
+        self.departed.truncate(LISTED - 1);
+        self.departed.push_front(worker);
+    }
+
+    /// Takes a worker in the state in which the previous coordinator saw it. The latest come first.
+    pub(crate) fn remember(&mut self, worker: DepartedWorker) {
+        match worker.state {
+            WorkerState::Working | WorkerState::Idle => {
+                self.awaited.insert(worker.computer.id, worker);
+            }
+            WorkerState::Lost | WorkerState::Left if self.departed.len() < LISTED => {
+                self.departed.push_back(worker);
+            }
+            // The journal has the void ones.
+            _ => {}
+        }
+    }
+
+    /// Counts every worker that is still awaited as lost.
+    pub(crate) fn stop_awaiting(&mut self) {
+        for worker in std::mem::take(&mut self.awaited).into_values() {
+            self.depart(DepartedWorker { state: WorkerState::Lost, ..worker });
+        }
     }
 
     /// Changes a connected worker, and keeps its crew's lists of hungry and idle ones true.
