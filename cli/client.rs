@@ -6,7 +6,9 @@ use anyhow::{Context, bail};
 use queens_coordinator::Hub;
 use queens_ledger::{Ledger, Record};
 use queens_protocol::status::{JobState, JobStatus};
-use queens_protocol::{Answer, Dialer, Link, MAX_FRAME_BYTES, Page, Query, Reply, Request, Role};
+use queens_protocol::{
+    Answer, Dialer, FIRST_WIRE_VERSION, Link, MAX_FRAME_BYTES, Page, Query, Reply, Request, Role,
+};
 
 use crate::progress::Progress;
 
@@ -20,7 +22,8 @@ const ANSWER_TIME: Duration = Duration::from_secs(15);
 /// Upper bounds on the wire, which keep an import within a frame.
 const RECORD_BYTES: usize = 64;
 const VALUE_BYTES: usize = 9;
-const COMPUTERS_PER_IMPORT: usize = 32;
+const COMPUTERS_PER_IMPORT: usize = 16;
+const IDS_PER_QUERY: usize = 1000;
 
 #[derive(Debug, thiserror::Error)]
 #[error("the coordinator stopped answering: check that it is running, and try again")]
@@ -129,18 +132,43 @@ impl Client {
                     .computers
                     .extend(page.computers.into_iter().map(|computer| (computer.id, computer)));
                 page.records.iter().try_for_each(|record| ledger.tally.add(record).map(drop))?;
-                let Some(next) = page.next else { return Ok((ledger, finished)) };
+                let Some(next) = page.next else {
+                    self.fetch_provenance(&mut ledger).await?;
+                    return Ok((ledger, finished));
+                };
                 page = self.page(job, next).await?;
             }
         }
     }
 
+    /// Whether the coordinator is of a later release than the first.
+    pub(crate) fn has_later_queries(&self) -> bool {
+        self.link.wire_version > FIRST_WIRE_VERSION
+    }
+
+    async fn fetch_provenance(&mut self, ledger: &mut Ledger) -> anyhow::Result<()> {
+        let ids = ledger.computers.keys().copied().filter(|_| self.has_later_queries());
+        for ids in Vec::from_iter(ids).chunks(IDS_PER_QUERY) {
+            let Answer::Computers(computers) = self.ask(Query::Describe(ids.to_vec())).await?
+            else {
+                bail!(Lost)
+            };
+            ledger.computers.extend(computers.into_iter().map(|computer| (computer.id, computer)));
+        }
+        Ok(())
+    }
+
     /// Gives a ledger's results to the job of its plan.
     pub(crate) async fn upload(&mut self, ledger: &Ledger) -> anyhow::Result<()> {
-        for computers in
-            Vec::from_iter(ledger.computers.values().cloned()).chunks(COMPUTERS_PER_IMPORT)
+        // A part of a ledger has no results of most of its computers.
+        let known = ledger.tally.efforts().filter_map(|(id, _)| ledger.computers.get(&id));
+        for computers in Vec::from_iter(known.cloned()).chunks(COMPUTERS_PER_IMPORT).map(Vec::from)
         {
-            self.ask(Query::Import(computers.to_vec(), Vec::new())).await?;
+            let import = match self.has_later_queries() {
+                true => Query::ImportComputers(computers),
+                false => Query::Import(computers, Vec::new()),
+            };
+            self.ask(import).await?;
         }
         let mut records = ledger.tally.records().peekable();
         while records.peek().is_some() {

@@ -14,6 +14,7 @@ mod local;
 mod logging;
 mod options;
 mod progress;
+mod report;
 mod runtime;
 mod total;
 

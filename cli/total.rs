@@ -15,6 +15,8 @@ use serde_json::{Value, json};
 
 use crate::board::unique_queens;
 use crate::exit::{self, Exit, Verdict, note};
+use crate::ledgers::Disagreements;
+use crate::ledgers::checks::Published;
 
 /// How to print a total.
 #[derive(clap::Args, Clone, Copy)]
@@ -55,6 +57,11 @@ fn print(line: impl fmt::Display) -> io::Result<()> {
 /// A range of ids, as the `part` of a total.
 pub(crate) fn name_units(ids: Range<u64>) -> String {
     format!("the units {:#x}..{:#x}", ids.start, ids.end)
+}
+
+/// A shard, as the `part` of a total.
+pub(crate) fn name_shard(shard: impl fmt::Display) -> String {
+    format!("shard {shard}, which `queens merge` adds to the others")
 }
 
 impl Total {
@@ -101,14 +108,11 @@ impl TotalArgs {
         let mut exit = Exit::Done;
         if let Some(part) = part {
             note!("This is a partial sum: {part}.");
-        } else if let Some((known, source)) =
-            published::whole_board(&plan).and_then(published::count)
-        {
-            details["published"] =
-                json!({ "count": known.to_string(), "source": source, "matches": known == value });
-            if known != value {
+        } else if let known @ Published::Known { count, source, .. } = Published::of(&plan, value) {
+            details["published"] = known.to_json().into();
+            if known.differs() {
                 note!(
-                    "Mismatch: this total is {value}, but the published Q({size}) is {known} ({source}). \
+                    "Mismatch: this total is {value}, but the published Q({size}) is {count} ({source}). \
                      `queens verify --sample 100%` on its ledger finds any unit that is wrong."
                 );
                 exit = Exit::No;
@@ -132,10 +136,13 @@ impl TotalArgs {
 
     /// Under `--json`, a failed check is an object too.
     pub(crate) fn report_verdict(self, outcome: anyhow::Result<Exit>) -> anyhow::Result<Exit> {
-        if let Some(Verdict(exit, why)) =
-            outcome.as_ref().err().and_then(anyhow::Error::downcast_ref)
+        if let Err(error) = &outcome
+            && let Some(Verdict(exit, _)) = error.downcast_ref()
         {
-            self.print_without_count(json!({ "error": why }), *exit)?;
+            let mut details =
+                error.downcast_ref().map_or(json!({}), |it: &Disagreements| it.0.clone());
+            details["error"] = format!("{error:#}").into();
+            self.print_without_count(details, *exit)?;
         }
         outcome
     }

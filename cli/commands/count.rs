@@ -12,9 +12,10 @@ use serde_json::json;
 use crate::board::{PieceArgs, count_rooks};
 use crate::exit::{Exit, note, print};
 use crate::human;
+use crate::ledgers::Ledgers;
 use crate::local::{self, Ended, Local, Manner, ONLY_JOB};
 use crate::options::{ComputeArgs, PlanArgs, count_between, parse_duration};
-use crate::total::{Total, TotalArgs, leave_stdout_to};
+use crate::total::{Total, TotalArgs, leave_stdout_to, name_shard};
 
 /// Count the solutions on this machine
 #[derive(clap::Args)]
@@ -37,12 +38,15 @@ pub(crate) struct Args {
     /// Keep the progress in this directory; the same command resumes
     #[arg(long, value_name = "DIR")]
     state: Option<PathBuf>,
-    /// Count only share I of K, from 0, into the ledger of --out
+    /// Count only share I of K, from 0, or the shares A-B/K, into the ledger of --out
     #[arg(long, value_name = "I/K", requires = "out")]
     shard: Option<Shard>,
     /// Keep the results in this ledger; the same command resumes
     #[arg(long, value_name = "FILE", conflicts_with_all = ["state", "workers"])]
     out: Option<PathBuf>,
+    /// Start with the units of these ledgers done; N may then be left out
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    from: Vec<PathBuf>,
     /// Stop after this long, such as 1h, with exit code 3
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     timeout: Option<Duration>,
@@ -56,12 +60,16 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     }
     leave_stdout_to(args.out.as_deref());
     let start = Instant::now();
-    let plan = args.plan.plan()?;
+    let (plan, imported) = Ledgers::read_to_continue(&args.from, args.shard, &args.plan)?;
+    let (asked, is_exact) = (plan.clone(), imported.is_some());
+    let will_do = |stored: &Plan| {
+        if is_exact { asked == *stored } else { args.plan.is_met_by(&asked, stored) }
+    };
     args.total.check(&plan, args.shard.is_some())?;
     let local = match (&args.state, &args.out) {
-        (Some(state), _) => in_state(state, plan, &args.plan)
+        (Some(state), _) => in_state(state, plan, will_do)
             .with_context(|| format!("cannot use {}", state.display()))?,
-        (_, Some(out)) => in_ledger(out, plan, &args.plan, args.shard)
+        (_, Some(out)) => in_ledger(out, plan, will_do, args.shard)
             .with_context(|| format!("cannot use {}", out.display()))?,
         _ => {
             // Where nothing is kept, a board without solutions needs none of its units.
@@ -69,6 +77,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
             Local::continuing(&Ledger::new(plan), focus, None)?
         }
     };
+    let local = Local { imported, ..local };
     let is_kept = local.journal.is_some();
     let Args { compute, workers, timeout, .. } = args;
     let Ended { job, cause, .. } =
@@ -82,22 +91,18 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         note!("{cause} at {}. {way_on}.", human::percent(job.progress));
         return args.total.print_without_count(json!(job), Exit::Incomplete);
     };
-    total.part =
-        args.shard.map(|shard| format!("shard {shard}, which `queens merge` adds to the others"));
+    total.part = args.shard.map(name_shard);
     total.details["kernel"] = compute.kernel.to_string().into();
     total.details["seconds"] = start.elapsed().as_secs_f64().into();
     let time_left = timeout.map(|timeout| timeout.saturating_sub(start.elapsed()));
     args.total.print_using(compute.threads_of(workers), total, time_left)
 }
 
-fn in_state(state: &Path, plan: Plan, args: &PlanArgs) -> anyhow::Result<Local> {
+fn in_state(state: &Path, plan: Plan, will_do: impl Fn(&Plan) -> bool) -> anyhow::Result<Local> {
     let mut scheduler = local::scheduler(None);
     let mut store = Store::open(state, &mut scheduler)?;
     let stored: Vec<_> = scheduler.specs().map(|(id, spec)| (id, spec.plan.clone())).collect();
-    let job = match (
-        stored.iter().find(|(_, stored)| args.is_met_by(&plan, stored)),
-        stored.first(),
-    ) {
+    let job = match (stored.iter().find(|(_, stored)| will_do(stored)), stored.first()) {
         (Some(&(id, _)), _) => id,
         (None, Some((_, other))) => bail!(
             "it holds the count of `{other}`, which is a different problem or plan from `{plan}`: \
@@ -110,18 +115,24 @@ fn in_state(state: &Path, plan: Plan, args: &PlanArgs) -> anyhow::Result<Local> 
             ONLY_JOB
         }
     };
-    Ok(Local { scheduler, job, journal: Some(Box::new(store)), state: Some(state.to_owned()) })
+    Ok(Local {
+        scheduler,
+        job,
+        journal: Some(Box::new(store)),
+        state: Some(state.to_owned()),
+        imported: None,
+    })
 }
 
 fn in_ledger(
     path: &Path,
     plan: Plan,
-    args: &PlanArgs,
+    will_do: impl Fn(&Plan) -> bool,
     shard: Option<Shard>,
 ) -> anyhow::Result<Local> {
     let stored =
         path.is_file().then(|| Header::read(path).ok()).flatten().map(|header| header.plan);
-    let plan = stored.filter(|stored| args.is_met_by(&plan, stored)).unwrap_or(plan);
+    let plan = stored.filter(will_do).unwrap_or(plan);
     let focus = shard.map(|shard| Focus::new([shard.slots(plan.slots())], Route::Main));
     let (file, ledger) = LedgerFile::open(path, Header { shard, ..Header::new(plan) })?;
     Local::continuing(&ledger, focus, Some(Box::new(file)))
@@ -130,9 +141,9 @@ fn in_ledger(
 fn rooks(args: &Args) -> anyhow::Result<Exit> {
     let is_job = args.workers.is_some() || args.state.is_some() || args.out.is_some();
     ensure!(
-        !is_job && !args.plan.names_units(),
+        !is_job && args.from.is_empty() && !args.plan.names_units(),
         "rooks are counted by a formula, in one step: leave out --workers, --state, --shard, --out, \
-         --method, --prefix-rows and --units"
+         --from, --method, --prefix-rows and --units"
     );
     let board = args.plan.board(Piece::Rook)?;
     let mut details = json!({ "n": board.size(), "piece": "rook" });

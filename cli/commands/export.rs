@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
 use queens_coordinator::{Hub, Store, StoreError};
-use queens_ledger::{Header, OwnerError};
+use queens_ledger::{Header, Ledger, OwnerError, Sample, Share};
 use queens_protocol::{Query, Role};
 use queens_solver::Plan;
 
@@ -36,7 +36,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
-    let (ledger, finished) = block_on(async {
+    let (job, (mut ledger, finished)) = block_on(async {
         let mut client = match &args.state {
             Some(state) => {
                 open(state).await.with_context(|| format!("cannot use {}", state.display()))?
@@ -44,9 +44,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
             None => Client::dial(args.access.dialer(Role::Admin)?).await?,
         };
         // A newer coordinator's plan is named as such here, and would be a broken frame later.
-        client.job(Query::Job(args.job.clone())).await?.plan.parse::<Plan>()?;
-        client.download(&args.job).await
+        let job = client.job(Query::Job(args.job.clone())).await?;
+        job.plan.parse::<Plan>()?;
+        Ok((job, client.download(&args.job).await?))
     })?;
+    name_sample(&mut ledger, Share::of(job.recheck_percent / 100.0));
     let written =
         format!("{} to {}", human::counted(ledger.tally.units(), "unit"), args.out.display());
     let header = Header { incomplete: !finished, ..Header::new(ledger.tally.plan().clone()) };
@@ -57,6 +59,14 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     }
     note!("Wrote {written}, marked incomplete: the job is not finished.");
     Ok(Exit::Incomplete)
+}
+
+/// Records the job's own sample for the computers that rechecked, unless they came with another.
+fn name_sample(ledger: &mut Ledger, share: Share) {
+    let sample = Sample::of_job(ledger.tally.plan(), share);
+    for (_, id) in ledger.tally.rechecked().filter(|_| share != Share::NONE) {
+        ledger.computers.entry(id).and_modify(|it| _ = it.provenance.sample.get_or_insert(sample));
+    }
 }
 
 /// A scheduler with no journal and no workers answers as the coordinator would have.

@@ -4,16 +4,18 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::ensure;
-use queens_ledger::Header;
+use queens_ledger::{Header, Shard};
 
 use crate::exit::{Exit, note};
-use crate::ledgers::Ledgers;
+use crate::ledgers::{DiscardArgs, Ledgers};
 use crate::options::{OverwriteArgs, parse_ids};
-use crate::total::{Total, TotalArgs, leave_stdout_to, name_units};
+use crate::total::{Total, TotalArgs, leave_stdout_to, name_shard, name_units};
 
 /// Add ledgers up, and print their total
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  queens merge shard-*.ledger --out q24.ledger")]
+#[command(after_help = "Examples:
+  queens merge shard-*.ledger --out q24.ledger
+  queens merge shard-*.ledger --discard-host node17 --out sound.ledger")]
 pub(crate) struct Args {
     /// Ledgers of one plan; they may overlap
     #[arg(value_name = "FILE", required = true)]
@@ -26,6 +28,11 @@ pub(crate) struct Args {
     /// Print the sum of the units with ids A to B-1 only
     #[arg(long, value_name = "A..B", value_parser = parse_ids)]
     units: Option<Range<u64>>,
+    /// Take only share I of K, or the shares A-B/K, and print their partial sum
+    #[arg(long, value_name = "I/K", conflicts_with = "units")]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    discard: DiscardArgs,
     #[command(flatten)]
     total: TotalArgs,
 }
@@ -37,26 +44,34 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
 }
 
 fn merge(args: Args) -> anyhow::Result<Exit> {
-    let ledgers = Ledgers::read(&args.files)?;
+    let mut ledgers = Ledgers::read_unchecked(&args.files, args.shard)?;
+    let discarded = args.discard.apply(&mut ledgers.ledger)?;
+    ledgers.check_agreement()?;
     let tally = &ledgers.ledger.tally;
-    args.total.check(tally.plan(), args.units.is_some())?;
+    args.total.check(tally.plan(), args.units.is_some() || args.shard.is_some())?;
     if let Some((asked, held)) = args.units.clone().zip(tally.plan().ids()) {
         ensure!(
             held.start <= asked.start && asked.end <= held.end,
             "these ledgers hold only the units {held:?}: give --units within those"
         );
     }
-    note!("{}", ledgers.summary());
+    let mut details = ledgers.summarise();
+    details["units_discarded"] = discarded.into();
     if let Some(out) = &args.out {
-        let incomplete = tally.total().is_none();
-        let header = Header { incomplete, ..Header::new(tally.plan().clone()) };
+        let (shard, incomplete) = (args.shard, ledgers.total().is_none());
+        let header = Header { shard, incomplete, ..Header::new(tally.plan().clone()) };
         args.overwrite.write(&ledgers.ledger, &header, out)?;
     }
-    let details = ledgers.details();
-    let Some(value) = args.units.clone().map_or(tally.total(), |ids| tally.total_of(ids)) else {
+    let Some(value) = args.units.clone().map_or(ledgers.total(), |ids| tally.total_of(ids)) else {
         note!("{}", ledgers.gaps());
+        if discarded > 0 {
+            note!(
+                "The files still hold what was left out, so count into new ones. If this merge \
+                 has an --out, giving that to `queens count --from` keeps the sound results."
+            );
+        }
         return args.total.print_without_count(details, Exit::Incomplete);
     };
-    let part = args.units.map(name_units);
+    let part = args.units.map(name_units).or(args.shard.map(name_shard));
     args.total.print(Total { plan: tally.plan().clone(), value, part, details }, None)
 }

@@ -11,6 +11,7 @@ mod find;
 mod list;
 mod manual;
 mod merge;
+mod report;
 mod status;
 mod submit;
 mod tree;
@@ -41,6 +42,7 @@ pub(crate) enum Command {
     Export(export::Args),
     Merge(merge::Args),
     Verify(verify::Args),
+    Report(report::Args),
     Find(find::Args),
     List(list::Args),
     Check(check::Args),
@@ -77,6 +79,7 @@ impl Command {
             Self::Export(args) => export::run(args),
             Self::Merge(args) => merge::run(args),
             Self::Verify(args) => verify::run(args),
+            Self::Report(args) => report::run(args),
             Self::Find(args) => find::run(args),
             Self::List(args) => list::run(args),
             Self::Check(args) => check::run(args),

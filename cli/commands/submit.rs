@@ -2,11 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::ensure;
-use queens_ledger::{JobSpec, Label, Ledger, Share};
+use queens_ledger::{JobSpec, Label, Share};
 use queens_protocol::status::{JobState, JobStatus};
 use queens_protocol::{Query, Role};
-use queens_solver::Plan;
 use serde_json::json;
 
 use super::wait;
@@ -54,7 +52,7 @@ fn parse_name(text: &str) -> Result<Label, String> {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
-    let (plan, ledger) = plan_and_results(&args)?;
+    let (plan, ledger) = Ledgers::read_to_continue(&args.from, None, &args.plan)?;
     let spec = Box::new(JobSpec { plan, name: args.name, recheck: args.recheck });
     block_on(async {
         let mut client = Client::dial(args.access.dialer(Role::Admin)?).await?;
@@ -86,23 +84,6 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         if args.json { print(json!(job)) } else { print(job.id) }?;
         Ok(Exit::Done)
     })
-}
-
-fn plan_and_results(args: &Args) -> anyhow::Result<(Plan, Option<Ledger>)> {
-    if args.from.is_empty() {
-        return Ok((args.plan.plan()?, None));
-    }
-    let asked = args.plan.is_given().then(|| args.plan.plan()).transpose()?;
-    let Ledgers { ledger, .. } = Ledgers::read(&args.from)?;
-    let stored = ledger.tally.plan().clone();
-    if let Some(asked) = asked {
-        ensure!(
-            args.plan.is_met_by(&asked, &stored),
-            "the ledgers count `{stored}`, which is a different plan from `{asked}`: \
-             leave N and the plan's flags out to go on with theirs"
-        );
-    }
-    Ok((stored, Some(ledger)))
 }
 
 fn explain_earlier_work(job: &JobStatus) {

@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use anyhow::Context;
 use queens_coordinator::Focus;
-use queens_ledger::{Header, Journal, Ledger, LedgerFile, Shard, Share, Tally, published};
+use queens_ledger::{Header, Journal, Ledger, LedgerFile, Reader, Sample, Shard, Share, Tally};
 use queens_solver::Route;
 use serde_json::json;
 
 use crate::exit::{Exit, Verdict, note};
 use crate::human;
-use crate::ledgers::{Ledgers, check_agreement};
+use crate::ledgers::Ledgers;
+use crate::ledgers::checks::{Congruence, Published};
 use crate::local::{Ended, Local, Manner};
 use crate::options::ComputeArgs;
 use crate::runtime::TIMED_OUT;
@@ -37,7 +38,7 @@ pub(crate) struct Args {
     /// Picks the sample [default: from the ledger's SHA-256]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
-    /// Recompute only share I of K of the sample, from 0
+    /// Recompute only share I of K of the sample, from 0, or the shares A-B/K
     #[arg(long, value_name = "I/K", requires = "out")]
     shard: Option<Shard>,
     /// Keep the recomputed units in this ledger; the same command resumes
@@ -57,27 +58,36 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
 }
 
 fn verify(args: &Args, printing: TotalArgs) -> anyhow::Result<Exit> {
-    let mut ledgers = Ledgers::read(&args.files)?;
-    note!("{}", ledgers.summary());
+    let mut ledgers = Ledgers::read(&args.files, None)?;
+    let mut details = ledgers.summarise();
     let digests: Vec<&str> =
-        ledgers.readings.iter().map(|reading| reading.digest.as_str()).collect();
+        ledgers.files.iter().map(|(_, reading)| reading.digest.as_str()).collect();
     note!("Checksums: all match. SHA-256: {}", digests.join(", "));
     let seed_of = |digest: &&str| u64::from_str_radix(&digest[..16], 16).unwrap_or_default();
     let seed = args.seed.unwrap_or(digests.iter().map(seed_of).fold(0, u64::wrapping_add));
-    let mut details = ledgers.details();
     details["sha256"] = json!(digests);
     details["seed"] = seed.to_string().into();
 
     let (plan, total) = (ledgers.ledger.tally.plan().clone(), ledgers.ledger.tally.total());
-    let size = plan.problem().size();
-    let (recomputed, is_done) = recompute(&mut ledgers.ledger, seed, args)?;
+    let (recomputed, is_done) = recompute(&mut ledgers, seed, args)?;
     details["units_recomputed"] = recomputed.into();
     // After the sample, which can name the unit at fault.
     if let Some(total) = total {
         note!("Coverage: complete.");
-        if let Some(residue) = published::whole_board(&plan).and_then(published::residue) {
-            check_residue(total, residue, size)?;
+        let (congruence, published) = (Congruence::of(&plan, total), Published::of(&plan, total));
+        match congruence {
+            Some(congruence) if !congruence.holds() => {
+                let why = format!(
+                    "mismatch in {total}: {congruence}. Published count: {published}. \
+                     A unit is wrong: --sample 100% finds it."
+                );
+                return Err(Verdict(Exit::No, why).into());
+            }
+            Some(congruence) => note!("Congruence: {congruence}."),
+            None => {}
         }
+        note!("Published count: {published}.");
+        details["congruence"] = congruence.map(Congruence::to_json).into();
     }
     match total {
         Some(value) if is_done => printing.print(Total { plan, value, part: None, details }, None),
@@ -89,31 +99,14 @@ fn verify(args: &Args, printing: TotalArgs) -> anyhow::Result<Exit> {
     }
 }
 
-fn check_residue(total: u128, residue: u8, size: usize) -> Result<(), Verdict> {
-    if total % 8 != residue.into() {
-        let published = published::count(size)
-            .map(|(count, source)| format!(" The published Q({size}) is {count} ({source})."));
-        return Err(Verdict(
-            Exit::No,
-            format!(
-                "mismatch: the total {total} is {} modulo 8, but the board's symmetries demand {residue}.{} \
-                 A unit is wrong: --sample 100% finds it.",
-                total % 8,
-                published.unwrap_or_default()
-            ),
-        ));
-    }
-    note!("Congruence: the total is {residue} modulo 8, as the board's symmetries demand.");
-    Ok(())
-}
-
 /// Compares a sample with the ledger. Gives the number of units, and whether that was enough.
-fn recompute(ledger: &mut Ledger, seed: u64, args: &Args) -> anyhow::Result<(u64, bool)> {
+fn recompute(ledgers: &mut Ledgers, seed: u64, args: &Args) -> anyhow::Result<(u64, bool)> {
+    let ledger = &mut ledgers.ledger;
     let plan = ledger.tally.plan().clone();
     let budget = DEFAULT_TIME * args.shard.map_or(1, Shard::count);
     let share =
         args.sample.unwrap_or(Share::of(budget.div_duration_f64(ledger.tally.effort().cpu)));
-    let within = args.shard.map_or(0..plan.slots(), |shard| shard.slots(plan.slots()));
+    let within = Shard::slots_of(args.shard, &plan);
     let focus = Focus::new(sample(&ledger.tally, share, seed, within), Route::Other);
     let (journal, earlier): (Option<Box<dyn Journal>>, _) = match &args.out {
         None => (None, Ledger::new(plan)),
@@ -121,10 +114,12 @@ fn recompute(ledger: &mut Ledger, seed: u64, args: &Args) -> anyhow::Result<(u64
             let header = Header { shard: args.shard, recheck: true, ..Header::new(plan) };
             let (file, earlier) = LedgerFile::open(out, header)
                 .with_context(|| format!("cannot use {}", out.display()))?;
-            (Some(Box::new(file)), earlier)
+            let sample = Sample { seed, share, shards: args.shard.map(Shard::count) };
+            (Some(Box::new(file.rechecking(sample))), earlier)
         }
     };
-    let timeout = args.sample.is_none().then_some(DEFAULT_TIME);
+    let shards = args.shard.map_or(1, |shard| shard.indices().len() as u32);
+    let timeout = args.sample.is_none().then_some(DEFAULT_TIME * shards);
     let manner = Manner { compute: args.compute, workers: None, timeout, keep_results: true };
     let Ended { job, cause, results } =
         Local::continuing(&earlier, Some(focus), journal)?.run(manner)?;
@@ -132,9 +127,15 @@ fn recompute(ledger: &mut Ledger, seed: u64, args: &Args) -> anyhow::Result<(u64
     note_repeated_routes(&ledger.tally, &results.tally);
     results.tally.records().try_for_each(|record| ledger.tally.add(&record).map(drop))?;
     ledger.computers.extend(results.computers);
-    check_agreement(ledger)?;
     let units = results.tally.units();
     let share = human::figure(100.0 * units as f64 / ledger.tally.units().max(1) as f64);
+    if !ledger.tally.disputed().is_empty()
+        && let Some(out) = args.out.as_ref().filter(|out| out.is_file())
+    {
+        // The message can then give the line of each recomputed value too.
+        let _ = Reader::open(out).and_then(|reader| ledgers.add(out, reader));
+    }
+    ledgers.check_agreement()?;
     note!(
         "Recomputed by the other route: {} ({share}%, seed {seed}). None differs.",
         human::counted(units, "unit")

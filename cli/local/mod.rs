@@ -58,6 +58,8 @@ pub(crate) struct Local {
     pub(crate) journal: Option<Box<dyn Journal>>,
     /// Where to keep status.json.
     pub(crate) state: Option<PathBuf>,
+    /// Results from elsewhere to start with. Those that are new go to the journal.
+    pub(crate) imported: Option<Ledger>,
 }
 
 /// How a count runs.
@@ -92,7 +94,7 @@ impl Local {
         computers
             .chain(ledger.tally.records().map(Entry::Record))
             .try_for_each(|it| scheduler.restore(&it))?;
-        Ok(Self { scheduler, job: ONLY_JOB, journal, state: None })
+        Ok(Self { scheduler, job: ONLY_JOB, journal, state: None, imported: None })
     }
 
     pub(crate) fn run(self, manner: Manner) -> anyhow::Result<Ended> {
@@ -101,7 +103,12 @@ impl Local {
             let slots = self.scheduler.config().focus.as_ref().map(Focus::slot_count);
             let warning = LongRunWarning::new(manner, self.journal.is_some(), slots);
             let (hub, driver) = Hub::start(self.scheduler, self.journal)?;
-            let count = count(&hub, self.job, manner, warning, &mut interruptions);
+            let count = async {
+                if let Some(ledger) = self.imported {
+                    Client::local(&hub).await.upload(&ledger).await?;
+                }
+                count(&hub, self.job, manner, warning, &mut interruptions).await
+            };
             let ended = match &self.state {
                 Some(state) => status_file::keep_current_during(&hub, state, count).await,
                 None => count.await,

@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# Counts in K shards, which need no network. This job merges the shards that are there, and submits
-# the missing ones as arrays, and itself to follow them.
+# Counts, or rechecks a ledger, in K shards, which need no network. This job merges the shards that
+# are there, and submits the missing ones as arrays, and itself to follow them.
 #
 #   sbatch shards.sbatch DIR K N [FLAGS OF queens count]
+#   sbatch shards.sbatch DIR K verify LEDGER... [FLAGS OF queens verify]
 #
 # DIR is on a file system that every node sees, and gets DIR/count and DIR/result.ledger.
+# With A-B/K for K, it runs only the shards A to B, and DIR/result.ledger holds that part.
 # The same command resumes. The settings below also come from the environment.
 #
 #SBATCH --job-name=queens-merge
@@ -34,14 +36,14 @@ fail() {
   exit 2
 }
 
-count_shard() {
+run_shard() {
   local index=$((${QUEENS_FIRST_SHARD:-0} + SLURM_ARRAY_TASK_ID))
   task=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID
   trap on_signal TERM USR1
   # They may be another job's. Without them, queens takes the CPUs that this job has on the node.
   unset SLURM_CPUS_PER_TASK SLURM_STEP_TASKS_PER_NODE
   # The number of shards is not the size of the array, which may hold only the missing ones.
-  "$queens" count "$@" --shard "$index/$shards" --out "$dir/shard-$index.ledger" &
+  "$queens" "${command[@]}" --shard "$index/$shards" --out "$dir/$kind-$index.ledger" &
   wait $!
 }
 
@@ -58,37 +60,52 @@ on_signal() {
 
 # Finished shards of another problem would merge into that problem's count.
 check_arguments() {
-  local given="$shards $*" complaint
+  local given="$division $*" said
   if [[ ! -s $dir/arguments ]]; then
-    complaint=$("$queens" count "$@" --timeout 0 2>&1) || (($? == 3)) || fail "${complaint#error: }"
+    if [[ $kind == shard ]]; then
+      said=$("$queens" "${command[@]}" --timeout 0 2>&1) || (($? == 3)) || fail "${said#error: }"
+    else
+      # So fine a shard has next to nothing to recompute.
+      said=$("$queens" "${command[@]}" --shard 0/4294967295 --out /dev/null 2>&1) || fail "${said#error: }"
+      [[ $said != *"unfinished recheck shards"* ]] || fail "finish the ledger's earlier recheck first. $said"
+    fi
     echo "$given" >"$dir/arguments"
   fi
   [[ $(<"$dir/arguments") == "$given" ]] ||
     fail "$dir holds the shards of '$(<"$dir/arguments")': give those arguments, or another directory"
 }
 
-# Exits if there is a count. Otherwise sets `missing` and `units_done`.
+# Exits if every shard is done. Otherwise sets `missing` and `work_done`.
 merge() {
-  local ledgers=("$dir"/shard-*.ledger) report='' code=3
+  local ledgers=("$dir/$kind"-*.ledger) report='' code=3 field=missing_shards
+  [[ $kind == shard ]] || field=missing_recheck_shards
   if ((${#ledgers[@]})); then
-    report=$("$queens" merge --json --force --out "$dir/result.ledger" "${ledgers[@]}") && code=0 || code=$?
+    report=$("$queens" merge --json --force --out "$dir/result.ledger" ${part:+--shard "$part"} \
+      ${rechecked[@]+"${rechecked[@]}"} "${ledgers[@]}") && code=0 || code=$?
   fi
-  if ((code == 0)); then
+  ((code == 0 || code == 3)) || exit "$code"
+  missing=$(sed -nE 's/.*"'$field'":\[([0-9,]+)\].*/\1/p' <<<"$report")
+  # A ledger has a total before its rechecks are done.
+  if ((code == 0)) && [[ $report == *"\"$field\":[]"* ]]; then finish; fi
+  work_done=$(grep -oE '"(units_done|core_hours)":[^,}]+' <<<"$report" | cksum || true)
+  : "${missing:=$first_shard-$last_shard}"
+}
+
+finish() {
+  if [[ $part ]]; then
+    echo "Shards $part are done. queens merge adds $dir/result.ledger to the others."
+  else
     "$queens" merge "$dir/result.ledger" 2>/dev/null | tee "$dir/count"
-    exit
   fi
-  ((code == 3)) || exit "$code"
-  missing=$(sed -nE 's/.*"missing_shards":\[([0-9,]+)\].*/\1/p' <<<"$report")
-  units_done=$(sed -nE 's/.*"units_done":([0-9]+).*/\1/p' <<<"$report")
-  : "${missing:=0-$((shards - 1))}" "${units_done:=0}"
+  exit
 }
 
 # Shards that always fail must not be submitted for ever. Each round tells the next by these variables.
 check_progress() {
-  export QUEENS_ROUNDS_IDLED=$((units_done == ${QUEENS_UNITS_BEFORE:--1} ? ${QUEENS_ROUNDS_IDLED:-0} + 1 : 0))
-  export QUEENS_UNITS_BEFORE=$units_done
-  ((QUEENS_ROUNDS_IDLED < most_idle_rounds)) ||
-    fail "$most_idle_rounds rounds of shards finished no unit: see $dir/logs"
+  local idled=0
+  [[ $work_done != "${QUEENS_WORK_BEFORE-none}" ]] || idled=$((${QUEENS_ROUNDS_IDLED:-0} + 1))
+  export QUEENS_ROUNDS_IDLED=$idled QUEENS_WORK_BEFORE=$work_done
+  ((idled < most_idle_rounds)) || fail "$most_idle_rounds rounds of shards finished no unit: see $dir/logs"
 }
 
 # sbatch refuses --mem beside this script's --mem-per-cpu, so the options alone set the memory.
@@ -119,7 +136,7 @@ submit_missing() {
   while read -r first tasks; do
     id=$(QUEENS_FIRST_SHARD=$first submit --array="$tasks" \
       --output="$dir/logs/shard-$( ((first == 0)) || echo "$first+")%a.log" "${shard_options[@]}" \
-      <(without_memory_line) "$dir" "$shards" "$@") || break
+      <(without_memory_line) "$dir" "$division" "$@") || break
     arrays+=:$id
   done < <(cut_into_arrays "$limit")
   [[ $arrays ]]
@@ -149,13 +166,36 @@ round() {
     submit_missing "$@"
   fi
   # Not afterok, which a cancelled task never satisfies.
-  submit --dependency="afterany$arrays" --output="$dir/logs/merge.log" "$0" "$dir" "$shards" "$@" >/dev/null
+  submit --dependency="afterany$arrays" --output="$dir/logs/merge.log" "$0" "$dir" "$division" "$@" >/dev/null
   echo "The next merge writes to $dir/logs/merge.log."
 }
 
-[[ -n ${SLURM_JOB_ID:-} && $# -ge 3 && $2 =~ ^[1-9][0-9]*$ ]] ||
-  fail "usage: sbatch shards.sbatch DIR K N [FLAGS OF queens count]"
+# Reads K or A-B/K.
+read_division() {
+  local number='(0|[1-9][0-9]*)'
+  [[ $division =~ ^($number(-$number)?/)?([1-9][0-9]*)$ ]] || return
+  shards=${BASH_REMATCH[5]} first_shard=${BASH_REMATCH[2]:-0} part=''
+  last_shard=${BASH_REMATCH[4]:-${BASH_REMATCH[2]:-$((shards - 1))}}
+  ((first_shard <= last_shard && last_shard < shards)) ||
+    fail "$division is no range of shards: they count from 0, so all of them are 0-$((shards - 1))/$shards"
+  ((last_shard - first_shard + 1 == shards)) || part=$division
+}
+
+read_command() {
+  kind=shard command=(count "$@") rechecked=()
+  [[ $1 == verify ]] || return 0
+  kind=recheck command=("$@")
+  while shift && [[ ${1:--} != -* ]]; do rechecked+=("$1"); done
+  ((${#rechecked[@]})) || fail "the ledgers come right after verify, and its flags after them"
+}
+
+usage="usage: sbatch shards.sbatch DIR [A-B/]K N [FLAGS OF queens count]
+   or: sbatch shards.sbatch DIR [A-B/]K verify LEDGER... [FLAGS OF queens verify]"
+[[ -n ${SLURM_JOB_ID:-} && $# -ge 3 ]] || fail "$usage"
+division=$2
+read_division || fail "$usage"
 mkdir -p "$1/logs"
-dir=$(cd "$1" && pwd) shards=$2
+dir=$(cd "$1" && pwd)
 shift 2
-if [[ -n ${SLURM_ARRAY_TASK_ID:-} ]]; then count_shard "$@"; else round "$@"; fi
+read_command "$@"
+if [[ -n ${SLURM_ARRAY_TASK_ID:-} ]]; then run_shard; else round "$@"; fi

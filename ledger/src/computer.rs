@@ -1,11 +1,15 @@
 //! Who computed a result.
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
 use queens_solver::Kernel;
 use serde::{Deserialize, Serialize};
+
+use crate::{Provenance, json_only};
 
 /// The random id that a computing process draws when it starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -96,6 +100,9 @@ pub struct Computer {
     pub build: Label,
     /// The vector back end.
     pub kernel: Label,
+    /// What else a report says of it.
+    #[serde(default, with = "json_only", skip_serializing_if = "Provenance::is_empty")]
+    pub provenance: Provenance,
 }
 
 impl Computer {
@@ -107,6 +114,18 @@ impl Computer {
             host: Label::new(&host_name()),
             build: Label::new(build),
             kernel: Label::new(&kernel.to_string()),
+            provenance: Provenance::here(),
+        }
+    }
+
+    /// Adds this to what `known` says of its id. Gives the result, if that changed anything.
+    pub fn add_to<'a>(&self, known: &'a mut HashMap<ComputerId, Self>) -> Option<&'a Self> {
+        match known.entry(self.id) {
+            Entry::Vacant(place) => Some(place.insert(self.clone())),
+            Entry::Occupied(place) => {
+                let known = place.into_mut();
+                known.provenance.absorb(&self.provenance).then_some(known)
+            }
         }
     }
 }

@@ -7,6 +7,8 @@ mod computer;
 mod disk;
 mod file;
 mod journal;
+mod json_only;
+mod provenance;
 pub mod published;
 mod record;
 mod selection;
@@ -23,6 +25,7 @@ pub use disk::{
 };
 pub use file::{Found, Header, Ledger, LedgerError, LedgerFile, Reader, Reading};
 pub use journal::{Entry, JobId, JobSpec, Journal, JournalError, VoidReason};
+pub use provenance::{Day, Provenance, Sample};
 pub use record::{Batch, Malformed, Record};
 pub use selection::{Shard, Share};
 pub use tally::{Added, Effort, Estimate, Tally, Vote};

@@ -88,6 +88,26 @@ impl Record {
         matching.ok_or_else(|| Malformed(self.batch.clone()))
     }
 
+    /// The part of it that lies in `slots`, with that part's share of the CPU time. `units` are its
+    /// units, and so is the second result of the part's.
+    pub(crate) fn within<'a>(
+        &self,
+        slots: &Range<u64>,
+        units: &'a [Unit],
+    ) -> Option<(Self, &'a [Unit])> {
+        let slots = self.batch.slots.start.max(slots.start)..self.batch.slots.end.min(slots.end);
+        let [from, to] =
+            [slots.start, slots.end].map(|at| units.partition_point(|it| it.slot < at));
+        (!slots.is_empty()).then(|| {
+            let cpu_micros = self.cpu_micros / units.len().max(1) as u64 * (to - from) as u64;
+            let batch = Batch { slots, ..self.batch.clone() };
+            (
+                Self { batch, values: self.values[from..to].into(), cpu_micros, ..*self },
+                &units[from..to],
+            )
+        })
+    }
+
     /// Appends the packed form, which the store keeps.
     pub fn pack(&self, bytes: &mut Vec<u8>) {
         let Batch { plan, slots, route } = &self.batch;

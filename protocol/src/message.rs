@@ -16,7 +16,8 @@ use crate::status::{JobStatus, Status, json_form};
 /// The version that this release speaks. It also speaks every earlier one.
 pub const WIRE_VERSION: u32 = 2;
 
-/// The version of the first release, which lacks [`FromWorker::Profile`] and [`FromWorker::Failed`].
+/// The version of the first release, which lacks [`FromWorker::Profile`], [`Query::Describe`] and
+/// what follows each in its enum.
 pub const FIRST_WIRE_VERSION: u32 = 1;
 
 /// The most batches in one [`ToWorker::Work`].
@@ -77,12 +78,14 @@ pub enum FromWorker {
 pub struct Profile {
     /// The names of the methods that it knows. It is given plans of no other.
     pub methods: BTreeSet<String>,
+    /// Its CPU's model, for which [`FromWorker::Join`] has no room.
+    pub cpu: Option<Label>,
 }
 
 impl Default for Profile {
     /// What a worker of the first release can do, which sends no profile.
     fn default() -> Self {
-        Self { methods: ["split", "prefix"].map(String::from).into() }
+        Self { methods: ["split", "prefix"].map(String::from).into(), cpu: None }
     }
 }
 
@@ -153,12 +156,20 @@ pub enum Query {
     },
     /// A job's results from this slot on. Answered by [`Answer::Page`].
     Export(String, u64),
+    /// All that is known of these computers. Answered by [`Answer::Computers`].
+    Describe(Vec<ComputerId>),
+    /// The computers of an import, with the provenance that [`Query::Import`] has no room for.
+    /// Answered by [`Answer::Imported`].
+    ImportComputers(#[serde(with = "json_form")] Vec<Computer>),
 }
 
 impl Query {
     /// Whether it takes admin.access.
     pub fn needs_admin(&self) -> bool {
-        !matches!(self, Self::Status | Self::Job(_) | Self::Watch(_) | Self::Export(..))
+        !matches!(
+            self,
+            Self::Status | Self::Job(_) | Self::Watch(_) | Self::Export(..) | Self::Describe(_)
+        )
     }
 }
 
@@ -184,6 +195,8 @@ pub enum Answer {
     Stake(Stake),
     /// Some of a job's results.
     Page(Box<Page>),
+    /// Computers, with the provenance that a [`Page`] has no room for.
+    Computers(#[serde(with = "json_form")] Vec<Computer>),
 }
 
 /// What a discard voids.

@@ -14,6 +14,8 @@ mod limits;
 mod manual;
 mod network;
 mod puppet;
+mod report;
+mod sites;
 #[path = "../support/mod.rs"]
 mod support;
 mod trust;

@@ -61,6 +61,13 @@ impl Scheduler {
             Query::Import(computers, records) => {
                 return self.on_import(&computers, records).map(Some);
             }
+            Query::ImportComputers(computers) => {
+                return self.on_import(&computers, Vec::new()).map(Some);
+            }
+            Query::Describe(ids) => {
+                let known = ids.iter().filter_map(|&id| self.roster.stored(id));
+                return Ok(Some(Answer::Computers(known.cloned().collect())));
+            }
             Query::Discard { target, confirmed } => {
                 return self.on_discard(&target, confirmed).map(Some);
             }

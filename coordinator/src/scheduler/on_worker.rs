@@ -39,7 +39,7 @@ impl Scheduler {
     fn on_worker_joined(
         &mut self,
         peer: PeerId,
-        computer: Computer,
+        mut computer: Computer,
         threads: u32,
         holding: Vec<Batch>,
     ) {
@@ -57,6 +57,7 @@ impl Scheduler {
         tracing::info!("worker {name} ({id}) joined from {host}: {threads} threads, {kernel}");
         connection.worker = Some(id);
         let profile = connection.profile.take().unwrap_or_default();
+        computer.provenance.cpu = profile.cpu;
         self.roster.join(peer, computer, threads, profile.methods);
         self.outbox.tell(peer, ToWorker::Welcome { timeout: self.config.worker_timeout });
         for batch in holding.into_iter().take(MAX_HOLDING) {

@@ -28,15 +28,19 @@ impl Tail {
         let mut statement = database.prepare_cached(query)?;
         let mut rows = statement.query([last])?;
         let (mut digest, mut earlier_bytes) = (0u32, 0);
-        while earlier_bytes <= PAGE_BYTES
-            && let Some(row) = rows.next()?
-        {
-            let (number, entry): (u64, _) = (row.get(0)?, row.get_ref(1)?);
-            let entry = entry.as_blob().unwrap_or_default();
+        for number in (1..=last).rev() {
+            // The commit's own reading may already be of a copy, which then has a gap.
+            let Some(row) = rows.next()?.filter(|row| row.get(0) == Ok(number)) else {
+                return Err(StoreError::Damaged(format!("entry {number} is missing")));
+            };
+            let entry = row.get_ref(1)?.as_blob().unwrap_or_default();
             // Each entry ends in its own checksum.
             let checksum = entry.last_chunk().copied().map_or(0, u32::from_le_bytes);
-            digest = digest.rotate_left(5).wrapping_add(checksum ^ number as u32);
+            digest = digest.rotate_left(5).wrapping_add(checksum);
             earlier_bytes += if number + committed <= last { entry.len() } else { 0 };
+            if earlier_bytes > PAGE_BYTES {
+                break;
+            }
         }
         Ok(Self { last, committed, digest })
     }

@@ -176,18 +176,22 @@ fn nothing_is_written_to_an_older_copy() {
 fn a_copy_that_lands_just_before_a_commit_is_noticed_unless_it_did_no_harm() {
     let entries = records(0..10_000, 1, HONEST);
     let mut noticed = 0;
-    for older in (0..2000).step_by(170) {
+    for (older, is_cached) in (0..2000).step_by(170).flat_map(|it| [(it, true), (it, false)]) {
         let (state, _) = filled(&entries[..older]);
         let path = state.path().join(FILE_NAME);
         let copy = fs::read(&path).unwrap();
         let mut store = Store::open(state.path(), &mut scheduler()).unwrap();
         store.append(&entries[older..2000]).unwrap();
         fs::write(&path, &copy).unwrap();
+        if !is_cached {
+            store.database.as_ref().unwrap().execute_batch("PRAGMA shrink_memory").unwrap();
+        }
         let stored = store.tail.last();
         let tail = store.attempt(|database| insert(database, stored, &entries[2000..2001]));
         let checked = tail.and_then(|tail| store.check_holds(tail));
         drop(store);
-        assert_eq!(checked.is_ok(), Store::open(state.path(), &mut scheduler()).is_ok(), "{older}");
+        let kept = Store::open(state.path(), &mut scheduler()).map(|store| store.tail.last());
+        assert!(checked.is_err() || kept.ok() == Some(stored + 1), "{older}");
         noticed += usize::from(checked.is_err());
     }
     assert!(noticed > 0);

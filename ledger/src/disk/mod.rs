@@ -24,5 +24,6 @@ pub use mount::grants_locks;
 pub use owner::{Owner, OwnerError};
 pub use paths::{Destination, make_directory};
 pub use pinned::Pinned;
+pub(crate) use process::sysctl;
 pub(crate) use replace::replace_file_if;
 pub use replace::{check_creatable, replace_file};

@@ -14,7 +14,7 @@ use crate::computer::random_id;
 /// The boot and the pid namespace: where these match, a pid means the same process.
 pub(super) static SPACE: LazyLock<Option<String>> = LazyLock::new(|| {
     if cfg!(target_os = "macos") {
-        return output_of("/usr/sbin/sysctl", &["-n", "kern.bootsessionuuid"]);
+        return sysctl("kern.bootsessionuuid");
     }
     let boot = fs::read_to_string("/proc/sys/kernel/random/boot_id").ok()?;
     Some(format!("{} {}", boot.trim(), fs::read_link("/proc/self/ns/pid").ok()?.display()))
@@ -51,6 +51,11 @@ pub(super) fn has_ended(pid: u32) -> bool {
     // /proc may hide another user's processes, but a signal to one is refused, not lost.
     let is_hidden = |pid| test_kill_process(pid) == Err(rustix::io::Errno::PERM);
     start_time(pid).is_none() && !pid.try_into().ok().and_then(Pid::from_raw).is_some_and(is_hidden)
+}
+
+/// A setting of macOS's kernel.
+pub(crate) fn sysctl(name: &str) -> Option<String> {
+    output_of("/usr/sbin/sysctl", &["-n", name])
 }
 
 /// With no environment, so that neither a language nor a time zone changes the text.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::write::Encoder;
 use super::{Header, Ledger, LedgerError};
 use crate::disk::Appender;
-use crate::{Computer, ComputerId, Destination, Entry, Journal, JournalError, Owner};
+use crate::{Computer, ComputerId, Destination, Entry, Journal, JournalError, Owner, Sample};
 
 /// A ledger that this process alone extends.
 pub struct LedgerFile {
@@ -18,6 +18,7 @@ pub struct LedgerFile {
     /// There is none until the file has been rewritten, which comes before it first grows.
     encoder: Option<Encoder>,
     computers: HashMap<ComputerId, Computer>,
+    sample: Option<Sample>,
     /// The bytes of an append that failed, kept because the encoder has moved past them.
     retry: Option<Vec<u8>>,
 }
@@ -47,7 +48,12 @@ impl LedgerFile {
             }
         };
         let (path, computers) = (path.to_owned(), ledger.computers.clone());
-        Ok((Self { path, header, place, encoder, computers, retry: None }, ledger))
+        Ok((Self { path, header, place, encoder, computers, sample: None, retry: None }, ledger))
+    }
+
+    /// Records that whoever computes from here on rechecks this sample.
+    pub fn rechecking(self, sample: Sample) -> Self {
+        Self { sample: Some(sample), ..self }
     }
 
     /// Writes the file anew with these entries. That drops a torn block, undoes any re-encoding,
@@ -142,7 +148,9 @@ impl Journal for LedgerFile {
     fn append(&mut self, entries: &[Entry]) -> Result<(), JournalError> {
         for entry in entries {
             if let Entry::Computer(computer) = entry {
-                self.computers.insert(computer.id, computer.clone());
+                let mut computer = computer.clone();
+                computer.provenance.sample = self.sample.or(computer.provenance.sample);
+                computer.add_to(&mut self.computers);
             }
         }
         // A finished file is never touched.

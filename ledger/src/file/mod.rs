@@ -47,7 +47,8 @@ impl std::fmt::Display for Header {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(if self.recheck { "a recheck of " } else { "" })?;
         if let Some(shard) = self.shard {
-            write!(f, "shard {shard} of ")?;
+            let plural = if shard.indices().len() > 1 { "s" } else { "" };
+            write!(f, "shard{plural} {shard} of ")?;
         }
         write!(f, "`{}`", self.plan)
     }

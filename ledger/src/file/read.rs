@@ -1,5 +1,6 @@
 //! Reads ledgers, a block at a time. Nothing counts until its block has matched its checksum.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -10,7 +11,7 @@ use super::blocks::{Block, Blocks};
 use super::write::{keyword, squares};
 use super::{Header, Ledger, LedgerError, MAGIC};
 use crate::slot_set::SlotSet;
-use crate::{Batch, Computer, Record};
+use crate::{Batch, Computer, ComputerId, Record, Shard};
 
 /// What reading one file showed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +22,8 @@ pub struct Reading {
     pub torn_from: Option<u64>,
     /// The SHA-256 of its whole blocks as queens wrote them, whatever re-encoded them since.
     pub digest: String,
+    /// The computers that have results in it.
+    pub computers: BTreeSet<ComputerId>,
 }
 
 /// What a ledger holds below its header.
@@ -60,11 +63,17 @@ impl<'a> Reader<'a> {
     /// Shows `visit` the rest of the file, up to its end or to an error.
     pub fn visit(self, mut visit: impl FnMut(Found<'_>)) -> Result<Reading, LedgerError> {
         let Self { header, mut blocks } = self;
-        let mut in_this_file = SlotSet::default();
+        let (mut in_this_file, mut computers) = (SlotSet::default(), BTreeSet::new());
+        let mut visit = |found: Found<'_>| {
+            if let Found::Record { record, .. } = found {
+                computers.insert(record.computer);
+            }
+            visit(found);
+        };
         while let Some(block) = blocks.next()? {
             read_block(block, &header.plan, &mut in_this_file, &mut visit)?;
         }
-        Ok(Reading { header, torn_from: blocks.torn_from(), digest: blocks.digest() })
+        Ok(Reading { header, torn_from: blocks.torn_from(), digest: blocks.digest(), computers })
     }
 }
 
@@ -88,18 +97,31 @@ impl Ledger {
         input: impl Read,
     ) -> Result<Reading, LedgerError> {
         let reader = Reader::new(input)?;
-        ledger.get_or_insert_with(|| Self::new(reader.header.plan.clone())).read(reader)
+        ledger.get_or_insert_with(|| Self::new(reader.header.plan.clone())).read(reader, None)
     }
 
-    /// Adds the rest of a file, which must be of this ledger's plan.
-    pub fn read(&mut self, reader: Reader<'_>) -> Result<Reading, LedgerError> {
+    /// Adds the rest of a file, which must be of this ledger's plan. With a shard, it leaves out
+    /// what lies beyond that.
+    pub fn read(
+        &mut self,
+        reader: Reader<'_>,
+        shard: Option<Shard>,
+    ) -> Result<Reading, LedgerError> {
         if *self.tally.plan() != reader.header.plan {
             let expected = Box::new(Header::new(self.tally.plan().clone()));
             return Err(LedgerError::Different { found: Box::new(reader.header), expected });
         }
+        let slots = Shard::slots_of(shard, self.tally.plan());
         reader.visit(|found| match found {
-            Found::Computer(computer) => drop(self.computers.insert(computer.id, computer)),
-            Found::Record { record, units, .. } => drop(self.tally.add_units(record, units)),
+            Found::Computer(computer) => _ = computer.add_to(&mut self.computers),
+            Found::Record { record, units, .. } => {
+                let own = &record.batch.slots;
+                if slots.start <= own.start && own.end <= slots.end {
+                    self.tally.add_units(record, units);
+                } else if let Some((part, units)) = record.within(&slots, units) {
+                    self.tally.add_units(&part, units);
+                }
+            }
         })
     }
 }
@@ -150,7 +172,9 @@ fn read_header(blocks: &mut Blocks<'_>) -> Result<Header, LedgerError> {
         match line.split_once(' ').unwrap_or((line, "")) {
             ("fingerprint", digits) if digits == header.plan.fingerprint().to_string() => {}
             ("shard", shard) => {
-                header.shard = Some(shard.parse().map_err(|why| invalid(number, why))?)
+                let shard = shard.parse().map_err(|why| invalid(number, why))?;
+                let run = header.shard.map_or(Some(shard), |first| first.through(shard));
+                header.shard = Some(run.ok_or_else(|| invalid(number, "expected a later shard"))?);
             }
             ("recheck", "") => header.recheck = true,
             ("incomplete", "") => header.incomplete = true,

@@ -1,6 +1,6 @@
 //! Writes ledgers.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::path::Path;
@@ -14,7 +14,7 @@ use super::join::joined;
 use super::{Header, Ledger, MAGIC, VERSION};
 use crate::disk::replace_file_if;
 use crate::slot_set::SlotSet;
-use crate::{Computer, ComputerId, Record};
+use crate::{Computer, ComputerId, Record, Shard};
 
 /// A cut-off file loses at most this much.
 const BLOCK_BYTES: usize = 1 << 14;
@@ -24,7 +24,8 @@ const FLUSH_BYTES: usize = 1 << 20;
 pub(super) struct Encoder {
     plan: Plan,
     gzip: bool,
-    named: HashSet<ComputerId>,
+    /// What the file says of each computer so far.
+    named: HashMap<ComputerId, Computer>,
     covered: SlotSet,
     text: String,
     block_start: usize,
@@ -35,7 +36,11 @@ impl Encoder {
         let plan = header.plan.clone();
         let mut text =
             format!("{MAGIC} {VERSION}\nplan {plan}\nfingerprint {}\n", plan.fingerprint());
-        text.extend(header.shard.map(|shard| format!("shard {shard}\n")));
+        if let Some([first, last]) = header.shard.map(Shard::ends) {
+            // A range takes two lines, since the first release reads those, and not `0-39/64`.
+            text += &format!("shard {first}\n");
+            text.extend((first != last).then(|| format!("shard {last}\n")));
+        }
         text.extend(header.recheck.then_some("recheck\n"));
         text.extend(header.incomplete.then_some("incomplete\n"));
         let gzip = path.extension().is_some_and(|extension| extension == "gz");
@@ -47,7 +52,7 @@ impl Encoder {
 
     pub(super) fn push(&mut self, record: &Record, computers: &HashMap<ComputerId, Computer>) {
         let Record { batch, values, cpu_micros, computer } = record;
-        if let Some(details) = computers.get(computer).filter(|_| self.named.insert(*computer)) {
+        if let Some(details) = computers.get(computer).and_then(|it| it.add_to(&mut self.named)) {
             let _ = writeln!(self.text, "computer {}", serde_json::json!(details));
         }
         let _ =

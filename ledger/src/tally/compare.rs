@@ -1,9 +1,12 @@
-//! Sets results from elsewhere beside the tally's own.
+//! Questions that an audit asks of a tally: whose results it has, and which of them overlap.
 
-use queens_solver::Unit;
+use std::ops::Range;
 
+use queens_solver::{Route, Unit};
+
+use super::pages::Pages;
 use super::{Tally, Vote};
-use crate::Record;
+use crate::{ComputerId, Record};
 
 impl Tally {
     /// Whether the tally has every vote of this record, whose units these are.
@@ -17,5 +20,49 @@ impl Tally {
         };
         units.iter().zip(&record.values).all(has_vote)
             && record.batch.slots.clone().all(|slot| self.covered.contains(slot))
+    }
+
+    /// The sum of the units in these slots so far, with the first value of any disputed one.
+    pub fn sum_within(&self, slots: Range<u64>) -> u128 {
+        let sum_of_page = |slots: Range<u64>| {
+            let mut votes = self.votes_in(slots);
+            votes.dedup_by_key(|&mut (slot, _)| slot);
+            votes.iter().map(|(_, vote)| u128::from(vote.value)).sum::<u128>()
+        };
+        Pages::cut(slots).map(sum_of_page).sum()
+    }
+
+    /// Each stretch of slots that was computed by the other route, with its computer.
+    pub fn rechecked(&self) -> impl Iterator<Item = (Range<u64>, ComputerId)> {
+        let fragments = self.pages.overlapping(0..self.plan.slots()).map(|(fragment, _)| fragment);
+        let rechecks = fragments.filter(|fragment| fragment.route == Route::Other);
+        rechecks.map(|fragment| (fragment.slots, self.computers[fragment.computer].0))
+    }
+
+    /// Calls `visit` for each unit that has a second opinion, with who gave each and by which route.
+    pub fn visit_repeats(&self, mut visit: impl FnMut(&[(ComputerId, Route)])) {
+        let (mut fragments, mut opinions) = (Vec::new(), Vec::new());
+        for page in Pages::cut(0..self.plan.slots()) {
+            fragments.clear();
+            fragments.extend(self.pages.overlapping(page.clone()).map(|(fragment, _)| fragment));
+            // A page has no more slots than these have bits.
+            let (mut once, mut twice) = (0u128, 0u128);
+            for Range { start, end } in fragments.iter().map(|fragment| &fragment.slots) {
+                let bits =
+                    u128::MAX >> (u64::from(u128::BITS) - (end - start)) << (start - page.start);
+                (once, twice) = (once | bits, twice | once & bits);
+            }
+            while twice != 0 {
+                let slot = page.start + u64::from(twice.trailing_zeros());
+                twice &= twice - 1;
+                let holders = fragments.iter().filter(|fragment| fragment.slots.contains(&slot));
+                opinions.clear();
+                opinions.extend(holders.map(|it| (self.computers[it.computer].0, it.route)));
+                let has_unit = || self.plan.units(slot..slot + 1).next().is_some();
+                if opinions.iter().any(|opinion| *opinion != opinions[0]) && has_unit() {
+                    visit(&opinions);
+                }
+            }
+        }
     }
 }

@@ -56,7 +56,7 @@ fn longest_label() -> Label {
 
 fn largest_computer() -> Computer {
     let [name, host, build, kernel] = [(); 4].map(|()| longest_label());
-    Computer { id: ComputerId(u64::MAX), name, host, build, kernel }
+    Computer { id: ComputerId(u64::MAX), name, host, build, kernel, provenance: Default::default() }
 }
 
 fn largest_batch() -> Batch {

@@ -46,7 +46,7 @@ impl Machine {
     /// All have the same name.
     pub(crate) fn computer(&self, id: ComputerId) -> Computer {
         let [name, host, build, kernel] = ["worker", self.host, "test", "none"].map(Label::new);
-        Computer { id, name, host, build, kernel }
+        Computer { id, name, host, build, kernel, provenance: Default::default() }
     }
 }
 

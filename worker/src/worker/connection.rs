@@ -38,7 +38,8 @@ impl Worker {
         (self.timeout, self.last_heard) = (WELCOME_TIME, self.now);
         if wire_version > FIRST_WIRE_VERSION {
             let methods = Method::ALL.iter().map(Method::to_string).collect();
-            self.send(FromWorker::Profile(Profile { methods }));
+            let cpu = self.settings.computer.provenance.cpu.clone();
+            self.send(FromWorker::Profile(Profile { methods, cpu }));
         }
         let finished = self.unacknowledged.iter().map(|record| &record.batch);
         let holding = self.backlog.batches().chain(finished).take(MAX_HOLDING).cloned().collect();

@@ -1,0 +1,123 @@
+//! Says who gave each of a unit's values, and where that is written.
+
+use std::fmt;
+use std::path::Path;
+
+use queens_ledger::{Found, Label, Reader, Vote};
+use queens_solver::Unit;
+use serde_json::{Value, json};
+
+use super::Ledgers;
+use crate::exit::{Exit, Verdict};
+use crate::human;
+
+/// How many disputed units a message spells out, and how many JSON does.
+const SHOWN: usize = 20;
+const LISTED: usize = 1000;
+
+/// The cause under a failed check. It holds the JSON fields, and reads as the way out.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "compute such a unit elsewhere with `queens count N --units ID..ID+1`, and leave the wrong side \
+     out with `queens merge --discard-host HOST` or `--discard-worker COMPUTER`"
+)]
+pub(crate) struct Disagreements(pub(crate) Value);
+
+/// One value of a disputed unit.
+struct Side<'a> {
+    unit: Unit,
+    vote: Vote,
+    host: Option<&'a Label>,
+    /// There is none for a value that was only just computed.
+    file: Option<&'a Path>,
+    /// There is none for a pipe, which cannot be read again.
+    line: Option<u64>,
+}
+
+impl Ledgers {
+    /// Fails with exit code 1 if any unit has two values.
+    pub(crate) fn check_agreement(&self) -> anyhow::Result<()> {
+        let count = self.ledger.tally.disputed().len();
+        if count == 0 {
+            return Ok(());
+        }
+        let sides = self.sides();
+        let units = || sides.chunk_by(|one, other| one.unit == other.unit);
+        let mut message =
+            format!("the results disagree on {}:\n", human::counted(count as u64, "unit"));
+        message.extend(units().take(SHOWN).flatten().map(|side| format!("  {side}\n")));
+        message += "To mend it";
+        let listed = units().map(|sides| {
+            json!({ "unit": sides[0].unit.id, "sides": Vec::from_iter(sides.iter().map(Side::to_json)) })
+        });
+        let fields = json!({ "units_disputed": count, "disagreements": Vec::from_iter(listed) });
+        Err(anyhow::Error::new(Disagreements(fields)).context(Verdict(Exit::No, message)))
+    }
+
+    /// By slot. Keeping every value's line would double the memory, so the files are read again.
+    fn sides(&self) -> Vec<Side<'_>> {
+        let (tally, mut sides) = (&self.ledger.tally, Vec::new());
+        for unit in
+            tally.disputed().iter().take(LISTED).flat_map(|&at| tally.plan().units(at..at + 1))
+        {
+            sides.extend(tally.votes(unit.slot).into_iter().map(|vote| {
+                let host = self.ledger.computers.get(&vote.computer).map(|computer| &computer.host);
+                Side { unit, vote, host, file: None, line: None }
+            }));
+        }
+        for (path, reading) in &self.files {
+            let may_be_here = |side: &Side<'_>| {
+                side.line.is_none() && reading.computers.contains(&side.vote.computer)
+            };
+            if !path.is_file() {
+                sides
+                    .iter_mut()
+                    .filter(|side| may_be_here(side))
+                    .for_each(|it| it.file = Some(path));
+            } else if sides.iter().any(may_be_here) {
+                let _ =
+                    Reader::open(path).and_then(|it| it.visit(|it| locate(&mut sides, path, it)));
+            }
+        }
+        sides
+    }
+}
+
+fn locate<'a>(sides: &mut [Side<'a>], path: &'a Path, found: Found<'_>) {
+    let Found::Record { record, units, lines } = found else { return };
+    let slots = &record.batch.slots;
+    let from = sides.partition_point(|side| side.unit.slot < slots.start);
+    for side in sides[from..].iter_mut().take_while(|side| side.unit.slot < slots.end) {
+        let place = units.partition_point(|unit| unit.slot < side.unit.slot);
+        let (computer, route, value) = (record.computer, record.batch.route, record.values[place]);
+        if side.line.is_none() && side.vote == (Vote { computer, route, value }) {
+            (side.file, side.line) = (Some(path), Some(lines[place]));
+        }
+    }
+}
+
+impl Side<'_> {
+    fn to_json(&self) -> Value {
+        json!({
+            "value": self.vote.value.to_string(),
+            "route": self.vote.route.to_string(),
+            "computer": self.vote.computer,
+            "host": self.host,
+            "file": self.file.map(Path::to_string_lossy),
+            "line": self.line,
+        })
+    }
+}
+
+impl fmt::Display for Side<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Vote { computer, route, value } = self.vote;
+        write!(f, "unit {} is {value} by the {route} route of computer {computer}", self.unit.id)?;
+        self.host.map_or(Ok(()), |host| write!(f, " on {host}"))?;
+        match (self.file.map(Path::display), self.line) {
+            (Some(file), Some(line)) => write!(f, ", at {file}:{line}"),
+            (Some(file), None) => write!(f, ", in {file}"),
+            (None, _) => write!(f, ", just now"),
+        }
+    }
+}

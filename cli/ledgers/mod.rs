@@ -1,0 +1,183 @@
+//! Reads ledger files together, and explains what keeps them from having a total.
+
+pub(crate) mod checks;
+mod disagreement;
+mod discard;
+mod gaps;
+pub(crate) mod rechecks;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{anyhow, ensure};
+pub(crate) use disagreement::Disagreements;
+pub(crate) use discard::DiscardArgs;
+use queens_ledger::{Ledger, LedgerError, Reader, Reading, Shard};
+use queens_solver::Plan;
+use rechecks::Repeats;
+use serde_json::{Value, json};
+
+use crate::exit::{Exit, Verdict, note};
+use crate::human;
+use crate::options::PlanArgs;
+
+/// The ledgers of one plan.
+pub(crate) struct Ledgers {
+    pub(crate) ledger: Ledger,
+    pub(crate) files: Vec<(PathBuf, Reading)>,
+    /// The part of the plan that was read, if not all of it.
+    shard: Option<Shard>,
+}
+
+impl Ledgers {
+    /// Fails with exit code 1 on an altered file or a disagreement.
+    pub(crate) fn read(paths: &[PathBuf], shard: Option<Shard>) -> anyhow::Result<Self> {
+        let ledgers = Self::read_unchecked(paths, shard)?;
+        ledgers.check_agreement()?;
+        Ok(ledgers)
+    }
+
+    /// Leaves disagreements to the caller.
+    pub(crate) fn read_unchecked(paths: &[PathBuf], shard: Option<Shard>) -> anyhow::Result<Self> {
+        Ok(Self::read_groups(paths, shard, |_, _| true)?.remove(0))
+    }
+
+    /// Files of any plans, by plan, in the order of their first files.
+    pub(crate) fn read_by_plan(paths: &[PathBuf]) -> anyhow::Result<Vec<Self>> {
+        let groups = Self::read_groups(paths, None, Plan::eq)?;
+        groups.iter().try_for_each(Self::check_agreement)?;
+        Ok(groups)
+    }
+
+    /// For `--from`: the ledgers give the plan, and whatever the arguments say of it must agree.
+    pub(crate) fn read_to_continue(
+        paths: &[PathBuf],
+        shard: Option<Shard>,
+        args: &PlanArgs,
+    ) -> anyhow::Result<(Plan, Option<Ledger>)> {
+        if paths.is_empty() {
+            return Ok((args.plan()?, None));
+        }
+        let asked = args.is_given().then(|| args.plan()).transpose()?;
+        let Self { ledger, .. } = Self::read(paths, shard)?;
+        let stored = ledger.tally.plan().clone();
+        if let Some(asked) = asked {
+            ensure!(
+                args.is_met_by(&asked, &stored),
+                "the ledgers count `{stored}`, which is a different plan from `{asked}`: \
+                 leave N and the plan's flags out to go on with theirs"
+            );
+        }
+        Ok((stored, Some(ledger)))
+    }
+
+    /// Gives at least one group. A file joins the first whose plan `goes_with` its own.
+    fn read_groups(
+        paths: &[PathBuf],
+        shard: Option<Shard>,
+        goes_with: fn(&Plan, &Plan) -> bool,
+    ) -> anyhow::Result<Vec<Self>> {
+        let mut groups: Vec<Self> = Vec::new();
+        for path in paths {
+            let added = Reader::open(path).and_then(|reader| {
+                let plan = &reader.header.plan;
+                let place = groups.iter().position(|group| goes_with(group.plan(), plan));
+                let place = place.unwrap_or_else(|| {
+                    groups.push(Self {
+                        ledger: Ledger::new(plan.clone()),
+                        files: Vec::new(),
+                        shard,
+                    });
+                    groups.len() - 1
+                });
+                groups[place].add(path, reader)
+            });
+            let name = path.display();
+            match added {
+                Ok(()) => {}
+                Err(error @ LedgerError::Empty) => note!("{name} was left out: {error}."),
+                Err(error @ (LedgerError::Altered { .. } | LedgerError::Invalid { .. })) => {
+                    return Err(Verdict(Exit::No, format!("{name}: {error}")).into());
+                }
+                Err(error) => return Err(anyhow!(error).context(format!("cannot use {name}"))),
+            }
+        }
+        ensure!(!groups.is_empty(), Verdict(Exit::Incomplete, "no file holds any results".into()));
+        Ok(groups)
+    }
+
+    pub(crate) fn add(&mut self, path: &Path, reader: Reader<'_>) -> Result<(), LedgerError> {
+        let (name, reading) = (path.display(), self.ledger.read(reader, self.shard)?);
+        if let Some(line) = reading.torn_from {
+            note!("{name} is cut off: its last block, from line {line}, was left out.");
+        }
+        if reading.header.incomplete {
+            note!("{name} was written before its job was finished, rechecks included.");
+        }
+        self.files.push((path.to_owned(), reading));
+        Ok(())
+    }
+
+    pub(crate) fn plan(&self) -> &Plan {
+        self.ledger.tally.plan()
+    }
+
+    /// The sum of the plan, or of the shard that was read, if it has no gap.
+    pub(crate) fn total(&self) -> Option<u128> {
+        let tally = &self.ledger.tally;
+        (self.missing_slots() == 0 && tally.disputed().is_empty()).then_some(tally.sum())
+    }
+
+    fn missing_slots(&self) -> u64 {
+        let slots = Shard::slots_of(self.shard, self.plan());
+        slots.end - slots.start - self.ledger.tally.covered_slots()
+    }
+
+    pub(crate) fn progress(&self) -> f64 {
+        let (missing, covered) = (self.missing_slots(), self.ledger.tally.covered_slots());
+        1.0 - missing as f64 / (missing + covered).max(1) as f64
+    }
+
+    /// What JSON says of them, whether or not they have a total.
+    pub(crate) fn details(&self) -> Value {
+        let (tally, plan) = (&self.ledger.tally, self.plan());
+        let mut details = json!({
+            "n": plan.problem().size(),
+            "method": plan.method().to_string(),
+            "plan": plan.to_string(),
+            "fingerprint": plan.fingerprint().to_string(),
+            "progress": self.progress(),
+            "units_done": tally.units(),
+            "units_rechecked": tally.units_twice(),
+            "core_hours": tally.effort().cpu.as_secs_f64() / 3600.0,
+        });
+        gaps::Missing::describe(self.missing_shards().as_ref(), "shard", &mut details);
+        details
+    }
+
+    /// Says what they hold, what was computed twice and how, and which rechecks are unfinished.
+    /// Gives the same as JSON, with the [details](Self::details).
+    pub(crate) fn summarise(&self) -> Value {
+        let (tally, repeats) = (&self.ledger.tally, Repeats::of(&self.ledger));
+        let share = |units| human::percent(units as f64 / tally.units().max(1) as f64);
+        let (units, twice) = (human::counted(tally.units(), "unit"), tally.units_twice());
+        note!(
+            "`{}`: {units}, of which {twice} ({}) were computed twice and agree.",
+            self.plan(),
+            share(twice),
+        );
+        if twice > 0 {
+            let [route, host, kernel] = [repeats.route, repeats.host, repeats.kernel].map(share);
+            note!("By both routes: {route}. On two hosts: {host}. On two kernels: {kernel}.");
+        }
+        let (mut details, missing) = (self.details(), self.missing_recheck_shards());
+        details["computed_twice"] = repeats.to_json();
+        gaps::Missing::describe(missing.as_ref(), "recheck_shard", &mut details);
+        if let Some(missing) = missing.filter(|missing| !missing.is_empty()) {
+            note!(
+                "Missing or unfinished recheck shards: {missing}. \
+                 Run each with `queens verify` as the others were run."
+            );
+        }
+        details
+    }
+}

@@ -1,0 +1,197 @@
+//! The report for people.
+
+use queens_ledger::{Label, Reading, published};
+
+use super::{Count, FACETS, Report, core_hours};
+use crate::ledgers::rechecks::{WRONG_UNITS, escape_chance};
+use crate::{BUILD, human};
+
+impl Report {
+    pub(crate) fn to_markdown(&self) -> String {
+        let mut parts = vec![format!("# {}", self.title())];
+        parts.extend(self.failures().iter().map(|failure| format!("**Failed.** {failure}")));
+        if self.counts.len() > 1 {
+            parts.extend(self.comparison());
+        }
+        parts.extend(self.counts.iter().flat_map(Count::sections));
+        parts.push(format!("Reported by queens {BUILD}."));
+        parts.join("\n\n")
+    }
+
+    fn title(&self) -> String {
+        let plan = self.counts[0].ledgers.plan();
+        let size = plan.problem().size();
+        let subject = match (published::whole_board(plan), plan.ids()) {
+            (Some(_), _) => format!("Q({size})"),
+            (None, Some(ids)) => format!("The partial sum of the units {ids:?} of N = {size}"),
+            (None, None) => format!("The count of a constrained board of N = {size}"),
+        };
+        match self.total() {
+            Some(total) => format!("{subject} = {total}"),
+            None => format!("{subject} is not established"),
+        }
+    }
+
+    fn comparison(&self) -> [String; 2] {
+        let mut methods = Vec::from_iter(self.counts.iter().map(|it| it.ledgers.plan().method()));
+        methods.dedup();
+        let which = if methods.len() > 1 { "methods" } else { "plans, all of one method," };
+        let verdict = match self.totals_agree() {
+            Some(true) => format!("The totals of these {which} **agree**."),
+            Some(false) => format!("The totals of these {which} **differ**."),
+            None => "There are no two complete totals to compare yet.".into(),
+        };
+        let rows =
+            self.counts.iter().map(|it| [format!("`{}`", it.ledgers.plan()), it.total_text()]);
+        [verdict, table(["Plan", "Total"], rows)]
+    }
+}
+
+impl Count {
+    fn sections(&self) -> Vec<String> {
+        let mut parts = vec![format!("## By the method `{}`", self.ledgers.plan().method())];
+        parts.push(self.checks());
+        parts.push("### Ledgers".into());
+        let files = self.ledgers.files.iter().map(|(path, reading)| {
+            [escaped(&path.to_string_lossy()), contents(reading), format!("`{}`", reading.digest)]
+        });
+        parts.push(table(["File", "Holds", "SHA-256 of its plain text"], files));
+        parts.push("### Computed twice".into());
+        parts.push(self.repeats_table());
+        parts.push("### Rechecks by the other route".into());
+        parts.extend(self.rechecks_section());
+        parts.push("### Core-hours".into());
+        parts.extend(FACETS.iter().map(|facet| {
+            let rows = self.effort_by(facet).into_iter().map(|(name, effort)| {
+                let name = name.map_or("not recorded".into(), |name| escaped(name.as_str()));
+                [name, human::figure(core_hours(effort)), effort.units.to_string()]
+            });
+            table([facet.heading, "Core-hours", "Values computed"], rows)
+        }));
+        let lacking = Vec::from_iter(self.lacking().iter().map(|it| format!("- {}", escaped(it))));
+        if !lacking.is_empty() {
+            parts.extend(["### What the ledgers do not record".into(), lacking.join("\n")]);
+        }
+        parts
+    }
+
+    fn total_text(&self) -> String {
+        self.total.map_or("none, as it is incomplete".into(), |total| total.to_string())
+    }
+
+    fn checks(&self) -> String {
+        let (plan, tally) = (self.ledgers.plan(), &self.ledger().tally);
+        let coverage = match self.total {
+            Some(_) => {
+                format!("complete: each of {} counts once", human::counted(tally.units(), "unit"))
+            }
+            None => self.ledgers.gaps(),
+        };
+        let without = if self.total.is_some() { "none applies" } else { "needs a total" };
+        let dates = self.dates().map(|(first, last)| format!("{first} to {last} (UTC)"));
+        let rows = [
+            ("Total", self.total_text()),
+            ("Plan", format!("`{plan}`, with the fingerprint `{}`", plan.fingerprint())),
+            ("Coverage", coverage),
+            ("Congruence", self.congruence().map_or(without.into(), |it| it.to_string())),
+            ("Published value", self.published().map_or(without.into(), |it| it.to_string())),
+            ("Core-hours", human::figure(core_hours(tally.effort()))),
+            ("Dates", dates.unwrap_or("not recorded".into())),
+        ];
+        table(["What", "Finding"], rows.into_iter().map(|(what, finding)| [what.into(), finding]))
+    }
+
+    fn repeats_table(&self) -> String {
+        let rows = [
+            ("In any way", self.repeats.any),
+            ("By both routes", self.repeats.route),
+            ("On two hosts", self.repeats.host),
+            ("On two kernels", self.repeats.kernel),
+            ("By another route, host and kernel at once", self.repeats.all_three),
+            ("Merely repeated: the same route, host and kernel", self.repeats.nothing),
+        ];
+        let rows = rows.map(|(how, units)| [how.into(), units.to_string(), self.share(units)]);
+        table(["Computed twice, with equal values", "Units", "Share"], rows.into_iter())
+    }
+
+    fn rechecks_section(&self) -> Vec<String> {
+        let row = |[by, seed, share]: [String; 3], done: String, recomputed| {
+            let [one, ten, hundred] = WRONG_UNITS.map(|wrong| {
+                escape_chance(self.ledger().tally.units(), recomputed, wrong)
+                    .map_or("–".into(), chance)
+            });
+            [by, seed, share, done, one, ten, hundred]
+        };
+        let each = self.rechecks.iter().map(|recheck| {
+            let by = if recheck.by_coordinator { "The coordinator" } else { "`verify`" };
+            let sample =
+                [by.into(), recheck.sample.seed.to_string(), recheck.sample.share.to_string()];
+            row(sample, format!("{} of {}", recheck.recomputed, recheck.picked), recheck.recomputed)
+        });
+        let all = ["All together".into(), "–".into(), self.share(self.repeats.route)];
+        let rows = each.chain([row(all, self.repeats.route.to_string(), self.repeats.route)]);
+        let heading = [
+            "Recheck",
+            "Seed",
+            "Share",
+            "Units recomputed",
+            "1 escapes",
+            "10 escape",
+            "100 escape",
+        ];
+        let mut parts = vec![
+            table(heading, rows),
+            "The last columns give the chance that so many wrong units, placed with no knowledge of \
+             the seed, would all have escaped. Both routes share the method's weights, so only \
+             another method checks those."
+                .into(),
+        ];
+        if self.rechecks.iter().any(|recheck| recheck.recomputed < recheck.picked) {
+            let shards = self.ledgers.missing_recheck_shards().filter(|it| !it.is_empty());
+            parts.push(format!(
+                "**A recheck is unfinished**, and says nothing of the part that it did not reach.{}",
+                shards.map(|it| format!(" Missing or unfinished shards: {it}.")).unwrap_or_default()
+            ));
+        }
+        parts
+    }
+
+    fn share(&self, units: u64) -> String {
+        chance(units as f64 / self.ledger().tally.units().max(1) as f64)
+    }
+}
+
+fn contents(reading: &Reading) -> String {
+    let marks = [
+        (reading.header.incomplete, ", marked incomplete"),
+        (reading.torn_from.is_some(), ", cut off"),
+    ];
+    let marks = marks.into_iter().filter_map(|(applies, mark)| applies.then_some(mark));
+    reading.header.to_string() + &String::from_iter(marks)
+}
+
+/// To three digits, except that what is short of certain never shows as 100%.
+fn chance(share: f64) -> String {
+    match share {
+        0.9995..1.0 => "over 99.9%".into(),
+        _ => format!("{}%", human::figure(100.0 * share)),
+    }
+}
+
+/// Names come from other people's machines, and must not be taken for markup.
+fn escaped(text: &str) -> String {
+    let mut safe = String::new();
+    for char in text.chars() {
+        match char {
+            '\\' | '|' | '*' | '_' | '`' | '[' | '<' | '&' | '~' => safe.extend(['\\', char]),
+            _ => safe += Label::new(char.encode_utf8(&mut [0; 4])).as_str(),
+        }
+    }
+    safe
+}
+
+fn table<const N: usize>(heading: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+    let top = [format!("| {} |", heading.join(" | ")), "|---".repeat(N) + "|"];
+    let lines = top.into_iter().chain(rows.map(|row| format!("| {} |", row.join(" | "))));
+    Vec::from_iter(lines).join("\n")
+}

@@ -1,0 +1,171 @@
+//! All that a referee asks of a result, gathered from its ledgers.
+
+mod json;
+mod markdown;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::ensure;
+use queens_ledger::{Computer, Day, Effort, Label, Ledger};
+
+use crate::exit::Exit;
+use crate::human;
+use crate::ledgers::Ledgers;
+use crate::ledgers::checks::{Congruence, Published};
+use crate::ledgers::rechecks::{Recheck, Repeats};
+
+/// A way to tell computers apart.
+struct Facet {
+    heading: &'static str,
+    json_name: &'static str,
+    of: fn(&Computer) -> Option<&Label>,
+}
+
+const FACETS: [Facet; 4] = [
+    Facet { heading: "Host", json_name: "host", of: |it| Some(&it.host) },
+    Facet { heading: "CPU model", json_name: "cpu", of: |it| it.provenance.cpu.as_ref() },
+    Facet { heading: "Kernel", json_name: "kernel", of: |it| Some(&it.kernel) },
+    Facet { heading: "Build", json_name: "build", of: |it| Some(&it.build) },
+];
+
+/// The counts of one problem, each by a plan of its own.
+pub(crate) struct Report {
+    counts: Vec<Count>,
+}
+
+struct Count {
+    ledgers: Ledgers,
+    total: Option<u128>,
+    repeats: Repeats,
+    rechecks: Vec<Recheck>,
+}
+
+impl Report {
+    pub(crate) fn new(by_plan: Vec<Ledgers>) -> anyhow::Result<Self> {
+        for pair in by_plan.windows(2) {
+            let [one, other] = [0, 1].map(|place| pair[place].plan());
+            // An id means another unit under another plan.
+            ensure!(
+                one.problem() == other.problem() && one.ids().is_none() && other.ids().is_none(),
+                "{} counts `{one}` and {} counts `{other}`, which are not the same problem: \
+                 make a report of each",
+                pair[0].files[0].0.display(),
+                pair[1].files[0].0.display()
+            );
+        }
+        let count = |ledgers: Ledgers| Count {
+            total: ledgers.total(),
+            repeats: Repeats::of(&ledgers.ledger),
+            rechecks: Recheck::all(&ledgers.ledger, |_| true),
+            ledgers,
+        };
+        Ok(Self { counts: by_plan.into_iter().map(count).collect() })
+    }
+
+    fn totals(&self) -> Vec<u128> {
+        self.counts.iter().filter_map(|count| count.total).collect()
+    }
+
+    /// `None` unless there are two totals to compare.
+    fn totals_agree(&self) -> Option<bool> {
+        let totals = self.totals();
+        (totals.len() > 1).then(|| totals.iter().all(|&total| total == totals[0]))
+    }
+
+    /// The checks that failed, each in a sentence.
+    pub(crate) fn failures(&self) -> Vec<String> {
+        let mut failures = Vec::new();
+        if self.totals_agree() == Some(false) {
+            let totals = self.counts.iter().filter_map(|count| {
+                Some(format!("{} by `{}`", count.total?, count.ledgers.plan()))
+            });
+            failures.push(format!("The totals differ: {}.", Vec::from_iter(totals).join(", ")));
+        }
+        for count in &self.counts {
+            let congruence = count.congruence().filter(|it| !it.holds()).map(|it| it.to_string());
+            let published = count.published().filter(|it| it.differs()).map(|it| it.to_string());
+            let in_plan = |failure| format!("For `{}`, {failure}.", count.ledgers.plan());
+            failures.extend(congruence.into_iter().chain(published).map(in_plan));
+        }
+        failures
+    }
+
+    pub(crate) fn exit(&self) -> Exit {
+        match (self.failures().is_empty(), self.totals().len() == self.counts.len()) {
+            (false, _) => Exit::No,
+            (true, false) => Exit::Incomplete,
+            (true, true) => Exit::Done,
+        }
+    }
+
+    /// There is none unless every count is complete and every check passes.
+    fn total(&self) -> Option<u128> {
+        self.counts[0].total.filter(|_| self.exit() == Exit::Done)
+    }
+}
+
+impl Count {
+    fn ledger(&self) -> &Ledger {
+        &self.ledgers.ledger
+    }
+
+    fn congruence(&self) -> Option<Congruence> {
+        Congruence::of(self.ledgers.plan(), self.total?)
+    }
+
+    fn published(&self) -> Option<Published> {
+        Some(Published::of(self.ledgers.plan(), self.total?))
+    }
+
+    /// Those that have results, with their details if any line gives them.
+    fn computers(&self) -> impl Iterator<Item = (Option<&Computer>, Effort)> {
+        self.ledger().tally.efforts().map(|(id, effort)| (self.ledger().computers.get(&id), effort))
+    }
+
+    /// The largest first. `None` stands for the computers that do not say.
+    fn effort_by(&self, facet: &Facet) -> Vec<(Option<&Label>, Effort)> {
+        let mut efforts: BTreeMap<_, Effort> = BTreeMap::new();
+        for (computer, effort) in self.computers() {
+            *efforts.entry(computer.and_then(facet.of)).or_default() += effort;
+        }
+        let mut efforts = Vec::from_iter(efforts);
+        efforts.sort_by_key(|(_, effort)| std::cmp::Reverse(effort.cpu));
+        efforts
+    }
+
+    fn dates(&self) -> Option<(Day, Day)> {
+        let days = || self.computers().filter_map(|(it, _)| it?.provenance.dates).flatten();
+        days().min().zip(days().max())
+    }
+
+    /// What each ledger does not record, as those of the first release do not.
+    fn lacking(&self) -> Vec<String> {
+        let ledger = self.ledger();
+        let recheckers = BTreeSet::from_iter(ledger.tally.rechecked().map(|(_, id)| id));
+        let mut lacking = Vec::new();
+        for (path, reading) in &self.ledgers.files {
+            let mut lacks =
+                [("the CPU model", 0), ("the dates", 0), ("the recheck's seed and share", 0)];
+            for id in &reading.computers {
+                let known =
+                    ledger.computers.get(id).map(|it| it.provenance.clone()).unwrap_or_default();
+                lacks[0].1 += u64::from(known.cpu.is_none());
+                lacks[1].1 += u64::from(known.dates.is_none());
+                lacks[2].1 += u64::from(known.sample.is_none() && recheckers.contains(id));
+            }
+            let lacks = lacks.iter().filter(|(_, computers)| *computers > 0);
+            let lacks =
+                Vec::from_iter(lacks.map(|(what, count)| {
+                    format!("{what} of {}", human::counted(*count, "computer"))
+                }));
+            if !lacks.is_empty() {
+                lacking.push(format!("{} lacks {}.", path.display(), lacks.join(", and ")));
+            }
+        }
+        lacking
+    }
+}
+
+fn core_hours(effort: Effort) -> f64 {
+    effort.cpu.as_secs_f64() / 3600.0
+}

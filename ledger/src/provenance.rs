@@ -1,0 +1,183 @@
+//! What a report needs to know of a computer beyond its names: its CPU, its dates, and the sample
+//! that it rechecked. Ledgers and workers of the first release have none of it.
+
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::sync::LazyLock;
+use std::time::{Duration, UNIX_EPOCH};
+
+use queens_solver::Plan;
+use serde::{Deserialize, Serialize};
+
+use crate::{Label, Share, text_form};
+
+const DAY_SECONDS: u64 = 86_400;
+
+/// The 31st of December 9999, the last date that RFC 3339 can write.
+const LAST_DAY: u64 = 2_932_896;
+
+/// A date in UTC, written `2027-03-14`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Day(u32);
+
+impl Day {
+    /// The day that it is so long after the Unix epoch.
+    pub fn after_epoch(time: Duration) -> Self {
+        Self((time.as_secs() / DAY_SECONDS).min(LAST_DAY) as u32)
+    }
+
+    /// Today, by this machine's clock.
+    #[expect(clippy::disallowed_methods, reason = "the date is only shown to people")]
+    pub fn today() -> Self {
+        Self::after_epoch(UNIX_EPOCH.elapsed().unwrap_or_default())
+    }
+}
+
+impl fmt::Display for Day {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let midnight = UNIX_EPOCH + Duration::from_secs(u64::from(self.0) * DAY_SECONDS);
+        write!(f, "{:.10}", humantime::format_rfc3339(midnight).to_string())
+    }
+}
+
+impl From<Day> for String {
+    fn from(day: Day) -> Self {
+        day.to_string()
+    }
+}
+
+impl TryFrom<String> for Day {
+    type Error = humantime::TimestampError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let midnight = humantime::parse_rfc3339(&format!("{text}T00:00:00Z"))?;
+        Ok(Self::after_epoch(midnight.duration_since(UNIX_EPOCH).unwrap_or_default()))
+    }
+}
+
+/// The slots that a recheck picked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Sample {
+    /// With the share, this decides which.
+    #[serde(with = "text_form")]
+    pub seed: u64,
+    /// The share of all slots.
+    #[serde(with = "text_form")]
+    pub share: Share,
+    /// The number of shards that it was spread over, if it was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shards: Option<u32>,
+}
+
+impl Sample {
+    /// What a coordinator rechecks of a job as it runs.
+    pub fn of_job(plan: &Plan, share: Share) -> Self {
+        Self { seed: plan.fingerprint().to_bits(), share, shards: None }
+    }
+}
+
+/// The part of a computer's details that later releases may add to.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Provenance {
+    /// The CPU's model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cpu: Option<Label>,
+    /// The days of its first and last results, by the clock of whoever took them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dates: Option<[Day; 2]>,
+    /// What its results by the other route were picked by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sample: Option<Sample>,
+}
+
+impl Provenance {
+    /// What is known of this process before it computes.
+    pub(crate) fn here() -> Self {
+        static CPU: LazyLock<Option<Label>> = LazyLock::new(cpu_model);
+        Self { cpu: CPU.clone(), ..Self::default() }
+    }
+
+    /// That of one result on this day.
+    pub fn on(day: Day) -> Self {
+        Self { dates: Some([day; 2]), ..Self::default() }
+    }
+
+    /// Adds what another account of the same computer says, in whichever order the two came.
+    /// False if that is nothing new.
+    pub fn absorb(&mut self, other: &Self) -> bool {
+        let days = || self.dates.into_iter().chain(other.dates).flatten();
+        let dates = days().min().zip(days().max()).map(<[Day; 2]>::from);
+        let is_new = dates != self.dates
+            || (self.cpu.is_none() && other.cpu.is_some())
+            || (self.sample.is_none() && other.sample.is_some());
+        if is_new {
+            let cpu = self.cpu.take().or_else(|| other.cpu.clone());
+            *self = Self { cpu, dates, sample: self.sample.or(other.sample) };
+        }
+        is_new
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+fn cpu_model() -> Option<Label> {
+    if cfg!(target_os = "macos") {
+        return crate::disk::sysctl("machdep.cpu.brand_string").map(Label::from);
+    }
+    // The first core's lines are enough, and a large node takes a while to list the rest.
+    let mut cpuinfo = String::new();
+    File::open("/proc/cpuinfo").ok()?.take(1024).read_to_string(&mut cpuinfo).ok()?;
+    model_in(&cpuinfo).map(Label::from)
+}
+
+/// Arm cores have no name there, only the numbers of their maker and their design.
+fn model_in(cpuinfo: &str) -> Option<String> {
+    let field = |name: &str| {
+        let mut fields = cpuinfo.lines().filter_map(|line| line.split_once(':'));
+        fields.find(|(key, _)| key.trim() == name).map(|(_, value)| value.trim())
+    };
+    field("model name").or(field("cpu")).map(String::from).or_else(|| {
+        Some(format!("Arm implementer {} part {}", field("CPU implementer")?, field("CPU part")?))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn day(text: &str) -> Day {
+        text.to_owned().try_into().unwrap()
+    }
+
+    #[test]
+    fn days_are_dates_in_utc() {
+        let days = [0, 1_835_481_599, 1_835_481_600, u64::MAX];
+        let days = days.map(|seconds| Day::after_epoch(Duration::from_secs(seconds)));
+        let texts = ["1970-01-01", "2028-02-29", "2028-03-01", "9999-12-31"];
+        assert_eq!((days.map(String::from), days), (texts.map(String::from), texts.map(day)));
+    }
+
+    #[test]
+    fn accounts_of_one_computer_add_up_in_any_order() {
+        let [first, middle, last] = ["2027-01-01", "2027-02-01", "2027-03-01"].map(day);
+        let cpu = Provenance { cpu: Some(Label::new("Zen")), ..Provenance::default() };
+        let mut known = Provenance::on(last);
+        let news = [Provenance::on(first), cpu.clone(), Provenance::on(middle), cpu.clone()];
+        assert_eq!(news.map(|news| known.absorb(&news)), [true, true, false, false]);
+        assert_eq!(known, Provenance { dates: Some([first, last]), ..cpu });
+    }
+
+    #[test]
+    fn the_model_is_found_on_x86_and_on_arm() {
+        let x86 = "processor\t: 0\ncpu family\t: 25\nmodel\t\t: 1\nmodel name\t: AMD EPYC 7763\n";
+        let arm = "processor\t: 0\nCPU implementer\t: 0x41\nCPU part\t: 0xd0c\n";
+        assert_eq!(model_in(x86).unwrap(), "AMD EPYC 7763");
+        assert_eq!(model_in(arm).unwrap(), "Arm implementer 0x41 part 0xd0c");
+        assert_eq!(model_in("processor\t: 0\n"), None);
+    }
+}

@@ -1,0 +1,141 @@
+//! `queens report`, and the whole way to it that docs/proof.md describes.
+
+use std::fs;
+use std::path::Path;
+
+use queens_ledger::host_name;
+use serde_json::{Value, json};
+
+use crate::sites::recast;
+use crate::support::{Process, Sandbox};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+fn only_count(sandbox: &Sandbox, files: &str) -> Value {
+    sandbox.run(&format!("report {files} --json")).json()["counts"][0].clone()
+}
+
+#[test]
+fn a_second_opinion_is_told_apart_by_route_host_and_kernel() {
+    let sandbox = Sandbox::new();
+    for (name, kernel) in [("a", "portable"), ("same", "portable"), ("moved", "portable")] {
+        sandbox.run(&format!("count 11 --kernel {kernel} --out {name}")).ok();
+    }
+    recast(&sandbox, "moved", "moved", "far|away", 0);
+    sandbox.run("verify a --sample 100% --kernel portable --out rerouted").ok();
+    sandbox.run("verify a --sample 100% --out best").ok();
+    recast(&sandbox, "best", "best", "far|away", 0);
+    let units = only_count(&sandbox, "a")["units_done"].as_u64().unwrap();
+    let has_two_kernels =
+        u64::from(queens_solver::Kernel::best() != queens_solver::Kernel::Portable);
+    for (second, expected) in [
+        ("a", [0; 6]),
+        ("same", [1, 0, 0, 0, 0, 1]),
+        ("moved", [1, 0, 1, 0, 0, 0]),
+        ("rerouted", [1, 1, 0, 0, 0, 0]),
+        ("best", [1, 1, 1, has_two_kernels, has_two_kernels, 0]),
+    ] {
+        let twice = &only_count(&sandbox, &format!("a {second}"))["computed_twice"];
+        let kinds = [
+            "units",
+            "by_both_routes",
+            "on_two_hosts",
+            "on_two_kernels",
+            "by_all_three",
+            "merely_repeated",
+        ];
+        assert_eq!(
+            kinds.map(|kind| twice[kind].as_u64().unwrap()),
+            expected.map(|it| it * units),
+            "{second}"
+        );
+    }
+    assert!(
+        sandbox.run("merge a same").stderr.contains("By both routes: 0.0%. On two hosts: 0.0%.")
+    );
+    assert!(sandbox.run("report a moved").ok().contains(r"| far\|away |"));
+
+    let count = only_count(&sandbox, "a same moved");
+    let hosts = count["core_hours_by"]["host"].as_array().unwrap();
+    let units_on = |name: &str| &hosts.iter().find(|host| host["name"] == name).unwrap()["units"];
+    assert_eq!([units_on(&host_name()), units_on("far|away")], [2 * units, units]);
+    let hours: f64 = hosts.iter().map(|host| host["core_hours"].as_f64().unwrap()).sum();
+    assert!((hours / count["core_hours"].as_f64().unwrap() - 1.0).abs() < 1e-9);
+    assert_eq!(count["escape_chance"]["1"], 1.0, "a repeat by the same route is no recheck");
+}
+
+#[test]
+fn each_recheck_has_its_seed_its_share_and_its_chances() {
+    let sandbox = Sandbox::new();
+    sandbox.run("count 13 --out whole").ok();
+    let recomputed = |flags: &str| {
+        sandbox.run(&format!("verify whole --json {flags}")).json()["units_recomputed"].clone()
+    };
+    let first = recomputed("--sample 25% --seed 7 --out r7");
+    let half = recomputed("--sample 50% --seed 18446744073709551615 --shard 0/2 --out r9");
+    sandbox.run("merge whole r7 r9 --out checked").ok();
+    let count = only_count(&sandbox, "checked");
+    let [done, unfinished] = [0, 1].map(|place| &count["rechecks"][place]);
+    let facts = |it: &Value| json!([it["seed"], it["percent"], it["units_recomputed"]]);
+    assert_eq!(facts(done), json!(["7", 25.0, first]));
+    assert_eq!(facts(unfinished), json!([u64::MAX.to_string(), 50.0, half]));
+    assert!(done["units_picked"] == first && unfinished["units_picked"].as_u64() > half.as_u64());
+    let missed = 1.0 - first.as_f64().unwrap() / count["units_done"].as_f64().unwrap();
+    let chance = |wrong: &str| done["escape_chance"][wrong].as_f64().unwrap();
+    assert!(
+        (chance("1") - missed).abs() < 1e-12 && (chance("10") / missed.powi(10) - 1.0).abs() < 0.05
+    );
+    assert!(sandbox.run("report checked").ok().contains("unfinished shards: 1/2."));
+}
+
+#[test]
+fn a_report_has_a_total_only_if_every_check_passes() {
+    let sandbox = Sandbox::new();
+    // Nothing is published for this board, so only the other plan can show the error.
+    for rows in [2, 3] {
+        sandbox.run(&format!("count 10 --place a1 --prefix-rows {rows} --out p{rows}")).ok();
+    }
+    sandbox.run("count 10 --out split").ok();
+    sandbox.run("count 10 --method prefix --out prefix").ok();
+    sandbox.run("count 10 --shard 0/2 --out half").ok();
+    for (from, to, error) in [("p3", "p3+8", 8), ("split", "split+8", 8), ("split", "split+2", 2)] {
+        recast(&sandbox, from, to, "sick", error);
+    }
+    for (files, code, agree, words) in [
+        ("split prefix", 0, json!(true), "# Q(10) = 724"),
+        ("p2 p3", 0, json!(true), "all of one method, **agree**"),
+        ("p2 p3+8", 1, json!(false), "The totals differ"),
+        ("prefix split+8", 1, json!(false), "methods **differ**"),
+        ("split+8", 1, Value::Null, "is 724 (OEIS A000170), which the total does NOT equal"),
+        ("split+2", 1, Value::Null, "is 6 modulo 8, but the board's symmetries demand 4"),
+        ("prefix half", 3, Value::Null, "shards: 1/2."),
+    ] {
+        let markdown = sandbox.run(&format!("report {files}"));
+        assert!(markdown.code == Some(code) && markdown.stdout.contains(words), "{markdown:#?}");
+        let report = sandbox.run(&format!("report {files} --json")).json();
+        assert_eq!((report.get("count").is_some(), &report["totals_agree"]), (code == 0, &agree));
+    }
+    sandbox.run("report split p2").fails(2, "not the same problem");
+    assert!(
+        sandbox.run("verify split").stderr.contains("Published count: the published Q(10) is 724")
+    );
+    assert!(sandbox.run("verify p2").stderr.contains("Published count: none applies"));
+}
+
+#[test]
+fn the_first_release_s_ledgers_are_reported_with_what_they_lack() {
+    let sandbox = Sandbox::new();
+    for name in ["eight", "recheck"] {
+        let fixture = format!("tests/fixtures/format-1/files/{name}.ledger");
+        fs::copy(Path::new(ROOT).join(fixture), sandbox.path(name)).unwrap();
+    }
+    let report = sandbox.run("report eight recheck");
+    let lacks = "recheck lacks the CPU model of 1 computer, and the dates of 1 computer, and the recheck's seed";
+    assert!(
+        report.ok().contains(lacks) && report.ok().contains("| Dates | not recorded |"),
+        "{report:#?}"
+    );
+    let mut sha256sum = sandbox.program("sha256sum");
+    sha256sum.arg("eight");
+    assert!(report.ok().contains(&Process::start(sha256sum).finish().ok()[..64]));
+}
