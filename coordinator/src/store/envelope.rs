@@ -43,6 +43,11 @@ pub(super) fn open(bytes: &[u8]) -> Option<(Result<Entry, StoreError>, usize)> {
     Some((entry, HEAD_BYTES + body.len() + CHECKSUM_BYTES))
 }
 
+/// Whether a sound entry is a void, without reading it.
+pub(super) fn is_void(bytes: &[u8]) -> Option<bool> {
+    unseal(bytes).map(|(kind, body)| kind == JSON && body.starts_with(br#"{"void":"#))
+}
+
 fn unseal(bytes: &[u8]) -> Option<(u8, &[u8])> {
     let &[MARKER, kind @ (PACKED_RECORD | JSON), low, high] = bytes.first_chunk()? else {
         return None;
@@ -71,4 +76,19 @@ pub(super) fn scan(mut bytes: &[u8]) -> impl Iterator<Item = Result<Entry, Store
             }
         }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use queens_ledger::{ComputerId, JobId, VoidReason};
+
+    use super::*;
+
+    #[test]
+    fn a_void_is_told_from_other_entries_without_reading_it() {
+        let void = seal(&Entry::Void(ComputerId(1), VoidReason::Discarded));
+        assert_eq!(is_void(&void), Some(true));
+        assert_eq!(is_void(&seal(&Entry::Cancelled(JobId(1)))), Some(false));
+        assert_eq!(is_void(&void[..void.len() - 1]), None);
+    }
 }

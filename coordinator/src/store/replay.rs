@@ -12,7 +12,8 @@ use crate::Scheduler;
 /// Entries with their numbers, on their way from the thread that reads to the one that restores.
 type Chunk = Vec<(u64, Entry)>;
 
-const CHUNK_ENTRIES: usize = 1 << 14;
+/// Enough that passing a chunk on costs nothing, and few enough that both threads are soon busy.
+const CHUNK_ENTRIES: usize = 1 << 12;
 
 pub(super) fn replay(database: &Connection, scheduler: &mut Scheduler) -> Result<u64, StoreError> {
     let (chunks, queue) = mpsc::sync_channel::<Chunk>(1);
@@ -33,13 +34,17 @@ pub(super) fn replay(database: &Connection, scheduler: &mut Scheduler) -> Result
 /// Sends the voids and then every entry, and gives the number of those.
 fn read_chunks(database: &Connection, chunks: mpsc::SyncSender<Chunk>) -> Result<u64, StoreError> {
     let (mut chunk, mut count) = (Chunk::new(), 0);
-    each_entry(database, "spares", |number, entry| {
-        chunk.extend(matches!(entry, Entry::Void(..)).then_some((number, entry)));
+    each_row(database, "spares", |number, sealed| {
+        // The other spares are jobs. They come again below, and reading a plan is slow.
+        if envelope::is_void(sealed).ok_or_else(|| mismatch(number))? {
+            chunk.push((number, open(number, sealed)?));
+        }
         Ok(())
     })?;
     // If nobody receives, the restorer has an error to report.
     let send = |chunk| drop(chunks.send(chunk));
-    each_entry(database, "entries", |number, entry| {
+    each_row(database, "entries", |number, sealed| {
+        let entry = open(number, sealed)?;
         count += 1;
         if number != count {
             return Err(StoreError::Damaged(format!("entry {count} is missing")));
@@ -62,20 +67,25 @@ fn restore(scheduler: &mut Scheduler, chunk: Chunk) -> Result<(), StoreError> {
     })
 }
 
-fn each_entry(
+fn each_row(
     database: &Connection,
     table: &str,
-    mut visit: impl FnMut(u64, Entry) -> Result<(), StoreError>,
+    mut visit: impl FnMut(u64, &[u8]) -> Result<(), StoreError>,
 ) -> Result<(), StoreError> {
     let mut statement = database.prepare(&format!("SELECT number, entry FROM {table}"))?;
     let mut rows = statement.query([])?;
     while let Some(row) = rows.next()? {
-        let number = row.get(0)?;
-        let opened = envelope::open(row.get_ref(1)?.as_blob().unwrap_or_default());
-        let failed = || StoreError::Damaged(format!("entry {number} does not match its checksum"));
-        visit(number, opened.ok_or_else(failed)?.0?)?;
+        visit(row.get(0)?, row.get_ref(1)?.as_blob().unwrap_or_default())?;
     }
     Ok(())
+}
+
+fn open(number: u64, sealed: &[u8]) -> Result<Entry, StoreError> {
+    envelope::open(sealed).ok_or_else(|| mismatch(number))?.0
+}
+
+fn mismatch(number: u64) -> StoreError {
+    StoreError::Damaged(format!("entry {number} does not match its checksum"))
 }
 
 /// Pages are in no certain order, so the jobs and voids go first. What then fits no job is lost.
