@@ -5,6 +5,7 @@
 //! joins the workers of `load`, whose values are made up, to the coordinator of that access file.
 
 mod efficiency;
+mod history;
 mod load;
 mod overhead;
 mod planning;
@@ -19,10 +20,13 @@ use std::process::ExitCode;
 /// Its name, and a function that says whether its targets are met.
 type Benchmark = (&'static str, fn() -> bool);
 
-const BENCHMARKS: [Benchmark; 11] = [
+const BENCHMARKS: [Benchmark; 14] = [
     ("load", load::run),
     ("restart-1", || storage::restart(1)),
     ("restart-64", || storage::restart(64)),
+    ("many-jobs", history::many_jobs),
+    ("many-discards", history::many_discards),
+    ("refold", history::refold),
     ("ledgers-1", || storage::ledgers(1)),
     ("ledgers-64", || storage::ledgers(64)),
     ("merges", storage::merges),

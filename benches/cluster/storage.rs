@@ -51,11 +51,15 @@ fn groups(mut records: impl Iterator<Item = Record>) -> impl Iterator<Item = Vec
         .take_while(|group: &Vec<Entry>| !group.is_empty())
 }
 
-/// With the default share of rechecks, all done.
-fn write_store(state: &Path, units_per_record: u64) -> u64 {
-    let (plan, recheck) = (units::split(SIZE), Share::of(0.01));
+pub(crate) fn new_store(state: &Path) -> Store {
     let config = World::new(Setup::with_units_of(UNIT_TIME)).config();
-    let mut store = Store::open(state, &mut Scheduler::new(config)).unwrap();
+    Store::open(state, &mut Scheduler::new(config)).unwrap()
+}
+
+/// With the default share of rechecks, all done.
+pub(crate) fn write_store(state: &Path, units_per_record: u64) -> u64 {
+    let (plan, recheck) = (units::split(SIZE), Share::of(0.01));
+    let mut store = new_store(state);
     let job = Entry::Job(JobId(1), JobSpec { plan: plan.clone(), name: None, recheck });
     let computers = (0..WORKERS).map(computer).map(Entry::Computer);
     store.append(&Vec::from_iter(computers.chain([job]))).unwrap();
