@@ -22,6 +22,9 @@ pub(crate) struct PlanArgs {
     /// The rows that a unit places; implies --method prefix
     #[arg(long, value_name = "K", value_parser = count_between(0, Problem::MAX_SIZE), allow_negative_numbers = true)]
     prefix_rows: Option<usize>,
+    /// The rows at the top, and at the bottom, that a unit leaves uncoloured; implies --method stars
+    #[arg(long, value_name = "H", value_parser = count_between(0, Problem::MAX_SIZE), allow_negative_numbers = true)]
+    rim: Option<usize>,
     /// Only the units with ids A to B-1 (decimal, or hexadecimal after 0x)
     #[arg(long, value_name = "A..B", value_parser = parse_ids)]
     units: Option<Range<u64>>,
@@ -29,10 +32,12 @@ pub(crate) struct PlanArgs {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum MethodName {
-    /// A unit is the set of rows whose queens stand on white: the fast one
+    /// A unit is the set of rows whose queens stand on white: fastest on small boards
     Split,
     /// A unit is a placement of the first K rows: the classic one
     Prefix,
+    /// A unit is the white rows of the centre and the white even columns: fastest on large boards
+    Stars,
 }
 
 impl PlanArgs {
@@ -42,7 +47,11 @@ impl PlanArgs {
     }
 
     pub(crate) fn names_units(&self) -> bool {
-        self.method.is_some() || self.prefix_rows.is_some() || self.units.is_some()
+        self.names_method() || self.units.is_some()
+    }
+
+    pub(crate) fn names_method(&self) -> bool {
+        self.method.is_some() || self.prefix_rows.is_some() || self.rim.is_some()
     }
 
     /// Also names the conflicts, which would otherwise give a puzzling count of 0.
@@ -54,13 +63,25 @@ impl PlanArgs {
 
     pub(crate) fn plan(&self) -> anyhow::Result<Plan> {
         let problem = self.board(Piece::Queen)?.problem()?;
-        let plan = match (self.method, self.prefix_rows) {
-            (Some(MethodName::Split), Some(_)) => {
+        let plan = match (self.method, self.prefix_rows, self.rim) {
+            (None, None, None) => Plan::new(problem),
+            (Some(MethodName::Split), None, None) => Plan::split(problem),
+            (Some(MethodName::Prefix), rows, None) | (None, rows @ Some(_), None) => {
+                Plan::prefix(problem, rows)
+            }
+            (Some(MethodName::Stars) | None, None, rim) => Plan::stars(problem, rim),
+            (None, Some(_), Some(_)) => {
+                bail!("--prefix-rows is for the prefix method, and --rim for stars: leave one out")
+            }
+            (Some(MethodName::Split), Some(_), _) => {
                 bail!("--prefix-rows is for the prefix method: leave it or `--method split` out")
             }
-            (Some(MethodName::Split), None) => Plan::split(problem),
-            (None, None) => Plan::new(problem),
-            (_, rows) => Plan::prefix(problem, rows),
+            (Some(MethodName::Stars), Some(_), _) => {
+                bail!("--prefix-rows is for the prefix method: leave it or `--method stars` out")
+            }
+            (Some(_), _, Some(_)) => {
+                bail!("--rim is for the stars method: leave it or --method out")
+            }
         }?;
         if plan.slots() > MANY_SLOTS && plan.problem().is_ruled_out() {
             note!(
@@ -77,12 +98,12 @@ impl PlanArgs {
     /// Whether a stored plan does what these arguments, which gave `asked`, ask for. What they
     /// leave open follows the stored plan, so that a resumed count keeps its results.
     pub(crate) fn is_met_by(&self, asked: &Plan, stored: &Plan) -> bool {
-        let method_open = self.method.is_none() && self.prefix_rows.is_none();
-        let method_met = method_open || asked.method() == stored.method();
+        let method_met = !self.names_method() || asked.method() == stored.method();
         let rows_met = self.prefix_rows.is_none() || asked.prefix_rows() == stored.prefix_rows();
+        let rim_met = self.rim.is_none() || asked.rim() == stored.rim();
         // An id means another unit under another cut.
         let units_met = asked.ids() == stored.ids() && (asked.ids().is_none() || asked == stored);
-        asked.problem() == stored.problem() && method_met && rows_met && units_met
+        asked.problem() == stored.problem() && method_met && rows_met && rim_met && units_met
     }
 }
 

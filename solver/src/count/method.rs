@@ -39,6 +39,8 @@ methods! {
     Split => split,
     /// A unit is a placement of the first few rows.
     Prefix => prefix,
+    /// A unit is the white rows of the centre and the white even columns. For empty boards only.
+    Stars => stars,
 }
 
 impl fmt::Display for Method {

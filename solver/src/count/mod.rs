@@ -15,6 +15,7 @@ mod route;
 mod search;
 mod self_test;
 mod split;
+mod stars;
 #[cfg(test)]
 mod tests;
 mod value;

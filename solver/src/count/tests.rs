@@ -35,6 +35,10 @@ pub(super) fn prefix(size: usize, rows: usize) -> Plan {
     Plan::prefix(Problem::empty(size).unwrap(), Some(rows)).unwrap()
 }
 
+pub(super) fn stars(size: usize, rim: usize) -> Plan {
+    Plan::stars(Problem::empty(size).unwrap(), Some(rim)).unwrap()
+}
+
 pub(super) fn ids(plan: &Plan) -> impl Iterator<Item = u64> {
     plan.units(0..plan.slots()).map(|unit| unit.id)
 }
@@ -74,8 +78,14 @@ pub(super) fn counters_with(
 #[test]
 fn only_a_plans_units_have_values() {
     let mut counter = Counter::new(Kernel::best()).unwrap();
-    for plan in [split(8), split(9).with_ids(50..300), prefix(7, 3), prefix(8, 3).with_ids(20..99)]
-    {
+    for plan in [
+        split(8),
+        split(9).with_ids(50..300),
+        prefix(7, 3),
+        prefix(8, 3).with_ids(20..99),
+        stars(9, 2),
+        stars(10, 4).with_ids(9..50),
+    ] {
         let units: Vec<u64> = ids(&plan).collect();
         for id in (0..600).chain([1 << 32, u64::MAX]) {
             let expected = (!units.contains(&id)).then_some(CountError::NotAUnit(id));
@@ -85,11 +95,13 @@ fn only_a_plans_units_have_values() {
     }
 }
 
-/// The prefix unit would take years, and the split unit a minute.
+/// The prefix unit would take years, and the others minutes.
 #[test]
 fn a_count_stops_in_mid_unit_and_the_counter_goes_on() {
     for mut counter in counters() {
-        for (plan, id) in [(prefix(30, 1), 0), (split(32), 0x0C3C_3C3C)] {
+        for (plan, id) in
+            [(prefix(30, 1), 0), (split(32), 0x0C3C_3C3C), (stars(32, 10), 0x3C3_5A5A)]
+        {
             let (stop, started) = (AtomicBool::new(false), Barrier::new(2));
             thread::scope(|scope| {
                 scope.spawn(|| {
@@ -112,7 +124,9 @@ fn a_count_stops_in_mid_unit_and_the_counter_goes_on() {
 #[test]
 fn samples_are_unbiased_and_do_their_share() {
     let mut counter = Counter::new(Kernel::best()).unwrap();
-    for (plan, id, thinning) in [(split(20), 0x42ADD, 3.0), (prefix(15, 1), 3, 200.0)] {
+    for (plan, id, thinning) in
+        [(split(20), 0x42ADD, 3.0), (prefix(15, 1), 3, 200.0), (stars(16, 6), 1776, 3.0)]
+    {
         let value = counter.values(&plan, Route::Main, &[id], &GO_ON).unwrap()[0];
         let mut sample =
             |thinning, seed| counter.sample(&plan, id, thinning, seed, &GO_ON).unwrap();

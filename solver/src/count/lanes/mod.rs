@@ -4,15 +4,17 @@
 //! them, so none of this is `unsafe`. Vector code is fast only when it is inlined into a call of
 //! [`Simd::vectorize`]: hence the `#[inline(always)]` on everything that such a call reaches.
 
+mod bytewise;
 mod kernel;
 
+pub(crate) use bytewise::{Bytewise, Window};
 use fearless_simd::prelude::*;
 use fearless_simd::{Fallback, SimdIntElement};
 pub(crate) use kernel::WithLanes;
 pub use kernel::{Kernel, UnknownKernel, UnsupportedKernel};
 
 /// A back end. They differ only in their quickest ways to move lanes to and from memory.
-pub(crate) trait Lanes: Simd {
+pub(crate) trait Lanes: Bytewise {
     /// Whether a copy of the search for each number of rows is worth the time to compile it.
     const UNROLLED: bool = true;
 

@@ -23,6 +23,9 @@ use crate::board::{Problem, TooWide};
 /// The widest empty board: half of a row must fit a 16-bit lane.
 const MAX_EMPTY_SIZE: usize = 32;
 
+/// More ids than this would make a plan of more slots than a job can keep in memory.
+pub(super) const MAX_IDS: u64 = 1 << 34;
+
 /// Why a plan cannot be made or read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -52,6 +55,23 @@ pub enum PlanError {
     /// The text names a method that this release does not know.
     #[error("the plan's method `{0}` is newer than this queens knows: upgrade queens")]
     NewerMethod(String),
+    /// The star method was asked for on a constrained board.
+    #[error("the stars method counts empty boards only: use the prefix method")]
+    StarsNeedEmptyBoard,
+    /// The rim is odd, leaves no centre, or is so narrow that the plan has too many units.
+    #[error(
+        "a board {size} wide cannot have a rim of {rim}: use an even one from {least} to {most}"
+    )]
+    UnsuitableRim {
+        /// The rim asked for.
+        rim: usize,
+        /// The board's width.
+        size: usize,
+        /// The narrowest that this board allows.
+        least: usize,
+        /// The widest that this board allows.
+        most: usize,
+    },
 }
 
 impl PlanError {

@@ -106,6 +106,8 @@ fn fingerprints_and_the_order_of_slots_are_pinned() {
         Plan::split(empty(29)).unwrap().with_ids(1000..2_000_000),
         Plan::prefix(empty(17), Some(4)).unwrap(),
         Plan::prefix(blocked, Some(2)).unwrap(),
+        Plan::stars(empty(30), None).unwrap(),
+        Plan::stars(empty(29), Some(8)).unwrap(),
     ];
     let seen = plans.map(|plan| {
         let ids: Vec<u64> = plan.units(0..plan.slots()).take(3).map(|unit| unit.id).collect();
@@ -118,6 +120,9 @@ fn fingerprints_and_the_order_of_slots_are_pinned() {
         "version=1 n=17 method=prefix rows=0,1,2,3 375fa0a8fc1abf95 30240 [24645, 24683, 18546]",
         "version=1 n=6 method=prefix rows=1,4 open=3f,1e,4,3b,33,3f 4b78277255c2b807 16 \
              [24, 22, 16]",
+        "version=2 n=30 method=stars rim=10 e7c538f333020e29 16777216 [514607, 496185, 10679000]",
+        "version=2 n=29 method=stars rim=8 b5306411728105fd 268435456 \
+             [227782073, 126729873, 14036137]",
     ];
     assert_eq!(seen, pinned);
 }

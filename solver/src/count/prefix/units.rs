@@ -6,10 +6,8 @@
 use crate::bits::{attacks, low_bits};
 use crate::board::Problem;
 use crate::count::method::Cut;
+use crate::count::plan::MAX_IDS;
 use crate::count::{Method, PlanError};
-
-/// Ids beyond this would make a plan of more units than a job can keep in memory.
-const MAX_IDS: u64 = 1 << 34;
 
 /// Six rows give tens of millions of units at N = 26, which is as many as a job should have.
 const MAX_DEFAULT_ROWS: usize = 6;

@@ -1,0 +1,273 @@
+//! Counts one colour's placements, for one set of outer rows and the members of some stars.
+//!
+//! The list for a set of odd columns is made from the lists for that set less one column, each
+//! filtered by one square of the next row. All the lists of one depth would not fit the cache. So
+//! the odd columns are either *near* or *far*, and a *block* has the lists for one set of far
+//! columns. Each block goes down the rows of every star before the next one starts. A queen in
+//! another far column belongs to a later block, and such placements wait for it in the post.
+
+use std::collections::HashMap;
+use std::iter::successors;
+use std::sync::atomic::AtomicBool;
+
+use super::cover::Star;
+use super::list::{List, Openings};
+use super::placement::{Placement, RowDiagonals, list_outer};
+use super::post::{Parcel, Post};
+use super::tactics::Tactics;
+use super::targets::{Columns, Targets, subsets};
+use super::tips::{Cells, Planes, TOGETHER, Tips};
+use crate::bits::bits;
+use crate::count::CountError;
+use crate::count::lanes::Lanes;
+
+/// The odd columns, as near ones and far ones.
+pub(super) struct Reach {
+    all: Columns,
+    far: Columns,
+    /// The sets of near columns, by their size.
+    near_sets: Vec<Vec<Columns>>,
+}
+
+impl Reach {
+    /// The far columns are the central ones. They have the fewest open squares, so the least is posted.
+    pub(super) fn new(size: usize, near: usize) -> Self {
+        let all = (1u32 << (size / 2)) - 1;
+        let far = all >> near << (near / 2);
+        let sets = |columns| subsets(all ^ far, columns).map(|set| set as Columns).collect();
+        Self { all: all as Columns, far: far as Columns, near_sets: (0..=near).map(sets).collect() }
+    }
+
+    /// Every set of far columns, in ascending order.
+    fn blocks(&self) -> impl Iterator<Item = Columns> {
+        successors(Some(0), |&set: &Columns| {
+            (set != self.far).then(|| set.wrapping_sub(self.far) & self.far)
+        })
+    }
+
+    /// The sets of `queens` columns that have exactly these `far` ones.
+    fn sets(&self, queens: usize, far: Columns) -> impl Iterator<Item = Columns> {
+        let near =
+            queens.checked_sub(far.count_ones() as usize).and_then(|it| self.near_sets.get(it));
+        near.into_iter().flatten().map(move |near| near | far)
+    }
+}
+
+/// What to count.
+pub(super) struct Colour<'a> {
+    pub(super) size: usize,
+    pub(super) even_columns: u32,
+    pub(super) stars: &'a [Star],
+    pub(super) targets: &'a Targets,
+    pub(super) reach: &'a Reach,
+    pub(super) tactics: Tactics,
+    pub(super) stop: &'a AtomicBool,
+}
+
+/// The working memory for counting a colour.
+pub(super) struct Tables<L: Lanes> {
+    lanes: L,
+    list: List,
+    openings: Box<Openings>,
+    post: Post,
+    /// What a node has been sent for a block, by the column of the queen in the node's row.
+    parcels: HashMap<(NodeId, Columns), Parcels>,
+    planes: Planes<L>,
+    stars: Vec<Counted>,
+}
+
+/// A star, and what has been counted for it.
+struct Counted {
+    tips: Tips,
+    cells: Vec<Cells>,
+    listed: u64,
+}
+
+impl<L: Lanes> Tables<L> {
+    pub(super) fn new(lanes: L) -> Self {
+        Self {
+            lanes,
+            list: List::default(),
+            openings: Box::default(),
+            post: Post::default(),
+            parcels: HashMap::new(),
+            planes: Planes::new(lanes),
+            stars: Vec::new(),
+        }
+    }
+
+    /// Writes to `counts`, for each member of the stars and then each target, the placements that
+    /// have their outer queens in `outer_rows`.
+    pub(super) fn count(
+        &mut self,
+        colour: &Colour,
+        outer_rows: u32,
+        counts: &mut [u32],
+    ) -> Result<(), CountError> {
+        let Colour { size, stars, targets, stop, tactics, .. } = *colour;
+        let (outer, most) = ((outer_rows, colour.even_columns), tactics.outer_placements);
+        if stars[0].tips[0].count_ones() < 2 {
+            counts.fill(0);
+            return list_outer(size, outer, most, stop, &mut |list| {
+                count_without_tips(colour, list, counts);
+                Ok(())
+            });
+        }
+        self.reset(colour);
+        let root = Node::of(size, stars, 0, 0);
+        list_outer(size, outer, most, stop, &mut |list| {
+            // A block comes after all its subsets, from which it gets its post.
+            colour.reach.blocks().try_for_each(|far| {
+                self.list.set(if far == 0 { list } else { &[] });
+                self.visit(colour, &root, far)
+            })
+        })?;
+        let mut members = counts.chunks_exact_mut(targets.len());
+        for (star, counted) in stars.iter().zip(&self.stars) {
+            if counted.listed >= tactics.listed_placements {
+                return Err(CountError::Overflow);
+            }
+            for (member, counts) in (0..star.tips.len()).zip(&mut members) {
+                let cells = &counted.cells[member / TOGETHER * targets.len()..];
+                counts.iter_mut().zip(cells).for_each(|(to, cells)| *to = cells[member % TOGETHER]);
+            }
+        }
+        Ok(())
+    }
+
+    fn reset(&mut self, colour: &Colour) {
+        // A count that was stopped leaves its parcels behind.
+        self.parcels.clear();
+        let mut spare = std::mem::take(&mut self.stars).into_iter().map(|counted| counted.cells);
+        for star in colour.stars {
+            let mut cells = spare.next().unwrap_or_default();
+            cells.clear();
+            cells.resize(star.tips.len().div_ceil(TOGETHER) * colour.targets.len(), [0; _]);
+            self.stars.push(Counted { tips: Tips::new(colour.size, star), cells, listed: 0 });
+        }
+    }
+
+    /// Takes one block through `node` and all that is below it.
+    fn visit(&mut self, colour: &Colour, node: &Node, far: Columns) -> Result<(), CountError> {
+        if node.id.depth >= far.count_ones() as usize {
+            let mut received = self.parcels.remove(&(node.id, far)).unwrap_or_default();
+            let mut sent: Vec<Parcels> = node.children.iter().map(|_| Parcels::default()).collect();
+            self.lanes.vectorize(
+                #[inline(always)]
+                || self.use_lists(colour, node, far, &mut received, &mut sent),
+            )?;
+            for (child, parcels) in node.children.iter().zip(sent) {
+                for (column, parcel) in
+                    parcels.into_iter().enumerate().filter(|(_, it)| !it.is_empty())
+                {
+                    let block = far | (1 << column & colour.reach.far);
+                    self.parcels.entry((child.id, block)).or_default()[column] = parcel;
+                }
+            }
+        }
+        node.children.iter().try_for_each(|child| self.visit(colour, child, far))
+    }
+
+    /// Puts together each of the node's lists in the block. Counts its tips if the core is
+    /// complete, and otherwise sends on what each square of each child's row makes of it.
+    #[inline(always)]
+    fn use_lists(
+        &mut self,
+        colour: &Colour,
+        node: &Node,
+        far: Columns,
+        received: &mut Parcels,
+        sent: &mut [Parcels],
+    ) -> Result<(), CountError> {
+        let Self { lanes, list, openings, post, planes, stars, .. } = self;
+        let (lanes, reach, targets) = (*lanes, colour.reach, colour.targets);
+        for set in reach.sets(node.id.depth, far).filter(|&set| targets.wants(set)) {
+            CountError::check(colour.stop)?;
+            for column in bits(set.into()) {
+                let taken = node.row.taken_by(column);
+                post.receive(
+                    lanes,
+                    &mut received[column],
+                    set,
+                    #[inline(always)]
+                    |len, placements| list.add(lanes, len, placements, taken),
+                );
+            }
+            if node.children.is_empty() {
+                let star = &mut stars[node.id.star];
+                star.listed += list.len() as u64;
+                planes.start(set, reach.all, targets);
+                planes.count(&star.tips, list.padded(Planes::<L>::PLACEMENTS), &mut star.cells);
+            } else {
+                let mut wanted: Columns = 0;
+                for column in bits((reach.all & !set).into()) {
+                    wanted |= Columns::from(targets.wants(set | 1 << column)) << column;
+                }
+                for part in list.parts() {
+                    for (child, parcels) in node.children.iter().zip(&mut *sent) {
+                        openings.note(lanes, part, child.row);
+                        for column in bits(wanted.into()) {
+                            let len = openings.count(part, column);
+                            let room = post.send(&mut parcels[column], set | 1 << column, len);
+                            openings.copy(lanes, part, column, room);
+                        }
+                    }
+                }
+            }
+            list.clear();
+        }
+        Ok(())
+    }
+}
+
+/// A parcel for each column.
+type Parcels = [Parcel; 16];
+
+/// The stars whose cores start with the same `depth` rows, of which the first is number `star`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct NodeId {
+    star: usize,
+    depth: usize,
+}
+
+/// The cores as a tree, in which each node adds one row.
+struct Node {
+    id: NodeId,
+    /// The row that it adds. The root adds none.
+    row: RowDiagonals,
+    children: Vec<Node>,
+}
+
+impl Node {
+    fn of(size: usize, stars: &[Star], first: usize, depth: usize) -> Self {
+        let core = &stars[0].core;
+        let row =
+            core[..depth].last().map(|&row| RowDiagonals::inner(size, row)).unwrap_or_default();
+        let (mut children, mut next) = (Vec::new(), first);
+        if depth < core.len() {
+            for alike in stars.chunk_by(|one, other| one.core[depth] == other.core[depth]) {
+                children.push(Self::of(size, alike, next, depth + 1));
+                next += alike.len();
+            }
+        }
+        Self { id: NodeId { star: first, depth }, row, children }
+    }
+}
+
+/// For a colour with one inner queen or none. A count is at most the number of outer placements,
+/// which is at most Q(16), so it cannot overflow.
+fn count_without_tips(colour: &Colour, outers: &[Placement], counts: &mut [u32]) {
+    for (&tips, counts) in colour.stars[0].tips.iter().zip(counts.chunks_mut(colour.targets.len()))
+    {
+        let Some(row) = bits(tips.into()).next() else {
+            counts[0] += outers.len() as u32;
+            continue;
+        };
+        let row = RowDiagonals::inner(colour.size, row);
+        for &placement in outers {
+            let open = bits((row.open(placement) & colour.reach.all).into());
+            open.filter_map(|column| colour.targets.cell(1 << column))
+                .for_each(|cell| counts[cell] += 1);
+        }
+    }
+}
