@@ -6,7 +6,7 @@ import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 
 export const TARGET = resolve(
@@ -15,6 +15,9 @@ export const TARGET = resolve(
   process.env.CARGO_TARGET_DIR ?? "target",
 );
 const QUEENS = join(TARGET, "debug/queens");
+
+/** Millions of small units: it moves at once, and no test lasts until its end. */
+export const ENDLESS = ["22", "--prefix-rows", "7"];
 
 export class Cluster {
   home = mkdtempSync(join(tmpdir(), "queens-browser-"));
@@ -33,10 +36,19 @@ export class Cluster {
 
   /**
    * @param {string} address
+   * @param {...string} flags
    * @returns {Promise<{ coordinator: ChildProcess, url: string }>}
    */
-  coordinator(address = "127.0.0.1:0") {
-    const coordinator = this.#start("coordinator", "--listen", "127.0.0.1:0", "--http", address);
+  coordinator(address = "127.0.0.1:0", ...flags) {
+    const coordinator = this.start(
+      QUEENS,
+      "coordinator",
+      "--listen",
+      "127.0.0.1:0",
+      "--http",
+      address,
+      ...flags,
+    );
     return new Promise((resolve, reject) => {
       let log = "";
       coordinator.on("close", () => reject(new Error(`the coordinator ended:\n${log}`)));
@@ -50,7 +62,7 @@ export class Cluster {
 
   /** @type {(name: string, host: string) => ChildProcess} */
   worker(name, host) {
-    return this.#start("worker", "--threads", "1", "--name", name, "--host", host);
+    return this.start(QUEENS, "worker", "--threads", "1", "--name", name, "--host", host);
   }
 
   /**
@@ -62,9 +74,19 @@ export class Cluster {
     return (await promisify(execFile)(QUEENS, args, this.#options)).stdout.trim();
   }
 
-  /** @type {(...args: string[]) => ChildProcess} */
-  #start(...args) {
-    const child = spawn(QUEENS, args, { ...this.#options, stdio: ["ignore", "ignore", "pipe"] });
+  /**
+   * The same for a line as a user would paste it.
+   * @type {(line: string) => Promise<string>}
+   */
+  async shell(line) {
+    const env = { ...this.#options.env, PATH: dirname(QUEENS) };
+    const options = { ...this.#options, env };
+    return (await promisify(execFile)("/bin/sh", ["-c", line], options)).stdout.trim();
+  }
+
+  /** @type {(program: string, ...args: string[]) => ChildProcess} */
+  start(program, ...args) {
+    const child = spawn(program, args, { ...this.#options, stdio: ["ignore", "ignore", "pipe"] });
     child.stderr?.resume();
     this.#children.push(child);
     return child;

@@ -29,7 +29,9 @@ export async function newPage(test, browser, url) {
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("request", (request) => request.url().startsWith(url) || faults.push(request.url()));
   page.on("console", (message) => {
-    if (!message.location().url.endsWith("status.json")) faults.push(message.text());
+    // The browser asks for these two by itself, also of a coordinator that a test has ended.
+    const { url } = message.location();
+    if (!/(status\.json|icon\.svg)$/.test(url)) faults.push(`${url}: ${message.text()}`);
   });
   test.after(() => page.close());
   test.after(() => assert.deepEqual(faults, []));
@@ -42,7 +44,53 @@ export function sees(page, selector, text) {
 }
 
 /**
- * Checks that the page fits a wide and a narrow window, and keeps a picture of each.
+ * Waits until the page has shown a status that it asked for after this call.
+ * @type {(page: Page) => Promise<void>}
+ */
+export async function updates(page) {
+  await page.waitForRequest("**/status.json");
+  await page.waitForRequest("**/status.json");
+}
+
+/** @type {(page: Page) => Promise<string>} */
+export const selectedText = (page) => page.evaluate(() => `${getSelection()}`);
+
+/**
+ * Runs in the page, and gives each text whose contrast is below the 4.5:1 of WCAG 2.
+ * @returns {string[]}
+ */
+function faintTexts() {
+  const canvas = /** @type {OffscreenCanvasRenderingContext2D} */ (
+    new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true })
+  );
+  /** @type {(colour: string, opacity: number) => number} */
+  const luminanceAfter = (colour, opacity) => {
+    Object.assign(canvas, { fillStyle: colour, globalAlpha: opacity }).fillRect(0, 0, 1, 1);
+    const [red = 0, green = 0, blue = 0] = [...canvas.getImageData(0, 0, 1, 1).data].map((byte) =>
+      byte <= 10 ? byte / 255 / 12.92 : ((byte / 255 + 0.055) / 1.055) ** 2.4,
+    );
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue;
+  };
+  /** @type {(element: Element | null) => CSSStyleDeclaration[]} */
+  const layers = (element) =>
+    element ? [...layers(element.parentElement), getComputedStyle(element)] : [];
+  return [...document.querySelectorAll("body *")].flatMap((element) => {
+    const hasText = [...element.childNodes].some((it) => it instanceof Text && it.data.trim());
+    if (!hasText || !element.checkVisibility({ opacityProperty: true })) return [];
+    let [opacity, behind] = [1, 0];
+    for (const layer of layers(element)) {
+      opacity *= Number(layer.opacity);
+      behind = luminanceAfter(layer.backgroundColor, opacity);
+    }
+    const { color, fill } = getComputedStyle(element);
+    const text = luminanceAfter(element instanceof SVGElement ? fill : color, opacity);
+    const ratio = (Math.max(text, behind) + 0.05) / (Math.min(text, behind) + 0.05);
+    return ratio < 4.5 ? [`${element.textContent}: ${ratio.toFixed(2)}`] : [];
+  });
+}
+
+/**
+ * Checks that the page fits and can be read in a wide and a narrow window, and keeps a picture of each.
  * @type {(page: Page, name: string) => Promise<void>}
  */
 export async function checkLayouts(page, name) {
@@ -60,5 +108,6 @@ export async function checkLayouts(page, name) {
     }));
     assert.ok(width <= size.width, `${path} is ${width} wide`);
     assert.equal(Number(background.match(/\d+/)?.[0]) < 128, colorScheme === "dark", background);
+    assert.deepEqual(await page.evaluate(faintTexts), [], path);
   }
 }

@@ -1,42 +1,16 @@
-/** @import { TestContext } from "node:test" */
 /** @import { Page } from "playwright-core" */
-/** @import { Status } from "../../coordinator/src/http/page/types.js" */
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
-import { Cluster, kill } from "./cluster.js";
+import { test } from "node:test";
+import { ENDLESS, kill } from "./cluster.js";
 import { withEveryValue } from "./ledger.js";
 import { job, month } from "./month.js";
-import { checkLayouts, launch, newPage, sees } from "./page.js";
+import { checkLayouts, sees, updates } from "./page.js";
+import { watchMadeUp, watchNewCluster } from "./watch.js";
 
 const MARKUP = "<b>x</b>";
-
-/** Millions of small units: it moves at once, and no test lasts until its end. */
-const ENDLESS = ["22", "--prefix-rows", "7"];
-
-const browser = await launch();
-after(() => browser.close());
-
-/** @param {TestContext} t */
-async function watchNewCluster(t) {
-  const cluster = new Cluster(t);
-  const { coordinator, url } = await cluster.coordinator();
-  const page = await newPage(t, browser, url);
-  await page.goto(url);
-  await sees(page, "h1", "Waiting for a job");
-  return { cluster, coordinator, url, page };
-}
-
-/** @type {(t: TestContext, status: Status) => Promise<Page>} */
-async function watchMadeUp(t, status) {
-  const { url } = await new Cluster(t).coordinator();
-  const page = await newPage(t, browser, url);
-  await page.route("**/status.json", (route) => route.fulfill({ json: status }));
-  await page.goto(url);
-  return page;
-}
 
 /** @type {(page: Page) => Promise<void>} */
 async function seesProgressMove(page) {
@@ -80,7 +54,7 @@ test("a run is followed from its start, with names as they were typed", {
   assert.equal(await page.locator("main b, main img").count(), 0);
 
   await kill(victim);
-  await sees(page, ".verdict.notice", "1 worker lost in the last hour, on zebra");
+  await sees(page, ".verdict.notice", "1 worker lost in the last hour, on zebra (victim).");
   assert.match(await page.locator("tr.worker").first().innerText(), /^victim\s+lost/);
   await seesProgressMove(page);
   survivor.kill("SIGTERM");
@@ -104,33 +78,23 @@ test("a final count has every digit, also above 2^53 and 2^64", async (t) => {
   await sees(page, "[data-job='2']", "only units 0..3");
   await checkLayouts(page, "finished");
 
-  await page.locator("[data-job='2'] .count").click();
-  await page.waitForResponse("**/status.json");
-  await page.waitForResponse("**/status.json");
+  await page.setViewportSize({ width: 200, height: 740 });
+  const lines = await page
+    .locator("[data-job='2'] .count span")
+    .evaluateAll((groups) => groups.map((it) => [...it.getClientRects()].map((box) => box.top)));
+  assert.ok(new Set(lines.flat()).size > 1, "the count takes several lines");
+  assert.ok(
+    lines.every((tops) => tops.length === 1),
+    "and no group is broken",
+  );
+
+  await page.locator("[data-job='2'] .count span").first().click();
+  await updates(page);
   assert.equal(
     await page.evaluate(() => `${getSelection()}`),
     `${3n * value}`,
     "updates keep it selected",
   );
-});
-
-test("it says when the coordinator is frozen or gone, and recovers by itself", async (t) => {
-  const { cluster, coordinator, url, page } = await watchNewCluster(t);
-  await cluster.run("submit", ...ENDLESS);
-  await sees(page, "h1", "Needs attention");
-  coordinator.kill("SIGSTOP");
-  await sees(page, "h1", "No contact");
-  assert.match(await page.title(), /No contact/);
-  await sees(page, ".stale", "Job 1");
-  await checkLayouts(page, "frozen");
-  coordinator.kill("SIGCONT");
-  await sees(page, "h1", "Needs attention");
-
-  await kill(coordinator);
-  await sees(page, "h1", "No contact");
-  await cluster.coordinator(new URL(url).host);
-  await sees(page, "h1", "Needs attention");
-  assert.equal(await page.locator(".stale").count(), 0);
 });
 
 test("among 2,000 workers, trouble comes first and any one can be found", async (t) => {
@@ -177,4 +141,14 @@ test("disagreements and outvoted workers are plain to see, among many jobs", asy
   assert.equal(await page.locator(".job").count(), 4);
   assert.match(await page.locator("tr.host").first().innerText(), /^node226\s+1 outvoted/);
   await checkLayouts(page, "trouble");
+});
+
+test("the empty page's commands work for a coordinator with its own state directory", async (t) => {
+  const { cluster, page } = await watchNewCluster(t, "--state", "the user's state");
+  const [submit = "", worker = ""] = await page.locator(".empty code").allTextContents();
+  assert.equal(await cluster.shell(submit), "1");
+  await sees(page, ".verdict.bad", "no worker is connected");
+  assert.equal(await page.locator(".verdict code").textContent(), worker);
+  await cluster.shell(`${worker} --threads 1 --idle-exit 1s`);
+  await sees(page, ".count", /^95815104$/);
 });

@@ -5,6 +5,7 @@ export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 const YEAR = 365.25 * DAY;
 
+const LIST = new Intl.ListFormat("en-GB");
 const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const ROUGH = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 const SHORT = new Intl.NumberFormat("en", { maximumSignificantDigits: 3, notation: "compact" });
@@ -38,6 +39,18 @@ export function percent(share) {
 
 /** @type {(count: number, noun: string) => string} */
 export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/**
+ * `a, b and c`, or the first few and how many others there are.
+ * @param {string[]} items
+ * @param {number} most
+ * @param {string} noun
+ * @returns {string}
+ */
+export function listed(items, most = Infinity, noun = "other") {
+  const rest = items.length > most ? [counted(items.length - most, noun)] : [];
+  return LIST.format([...items.slice(0, most), ...rest]);
+}
 
 /**
  * A time in its two largest units, such as `3d 4h`.

@@ -1,10 +1,23 @@
 // The jobs: a card for each, the running ones first.
 
 /** @import { Child } from "./dom.js" */
-/** @import { Job } from "./types.js" */
+/** @import { Job, Status } from "./types.js" */
+import { boardOf, boardPicture, boardWords } from "./board.js";
+import { command, withCommands } from "./commands.js";
 import { html } from "./dom.js";
-import { counted, DAY, duration, figure, moment, percent, whole, withMargin } from "./format.js";
+import {
+  capitalised,
+  counted,
+  DAY,
+  duration,
+  figure,
+  moment,
+  percent,
+  whole,
+  withMargin,
+} from "./format.js";
 import { shortened } from "./switches.js";
+import { isConnected } from "./workers.js";
 
 const RUNNING_SHOWN = 5;
 const ENDED_SHOWN = 3;
@@ -15,58 +28,94 @@ const LONGEST_DATED = 180 * DAY;
 /** @type {(job: Job) => string} */
 export const jobTitle = (job) => job.name ?? `Job ${job.id}`;
 
+/** @type {(job: Job) => string} */
+const jobId = (job) => `job:${job.id}`;
+
 /**
- * @param {Job[]} jobs
+ * The jobs that are not running, with the last to end first.
+ * @type {(jobs: Job[]) => Job[]}
+ */
+export function endedJobs(jobs) {
+  const ended = jobs.filter((job) => job.state !== "running");
+  return ended.sort((a, b) => (b.end_order ?? 0) - (a.end_order ?? 0) || b.id - a.id);
+}
+
+/**
+ * Why the job has no count to rely on. A finished one's only warning is of a wrong count.
+ * @type {(job: Job) => { label: string, reasons: string[] } | null}
+ */
+function flaw({ state, warnings, failure }) {
+  if (failure) return { label: "failed", reasons: warnings.length > 0 ? warnings : [failure] };
+  const differs = state === "finished" && warnings.length > 0;
+  return differs ? { label: "count differs", reasons: warnings } : null;
+}
+
+/**
+ * @param {Status} status
  * @param {number} heardAt
  * @returns {Child[]}
  */
-export function jobsView(jobs, heardAt) {
+export function jobsView(status, heardAt) {
+  const { jobs, workers } = status;
   if (jobs.length === 0) {
-    const command = html("code", {}, "queens submit 17");
-    return [html("p.card.empty", {}, "No jobs yet. Start one with ", command)];
+    const start = command("queens submit 17", status);
+    return [html("p.card.empty", {}, "No jobs yet. Start one with ", start)];
   }
   const active = jobs.filter((job) => job.state === "running");
-  const past = jobs.filter((job) => job.state !== "running").reverse();
-  const running = shortened("running", active, RUNNING_SHOWN, "running jobs");
-  const ended = shortened("ended", past, ENDED_SHOWN, "ended jobs");
+  const running = shortened("running", active, RUNNING_SHOWN, "running jobs", jobId);
+  const ended = shortened("ended", endedJobs(jobs), ENDED_SHOWN, "ended jobs", jobId);
+  const hasWorkers = workers.some(isConnected);
   return [
-    ...running.shown.map((job) => card(job, ...runningParts(job, heardAt))),
+    ...running.shown.map((job) => card(job, status, ...runningParts(job, hasWorkers, heardAt))),
     running.more,
-    ...ended.shown.map((job) => card(job, endedPart(job))),
+    ...ended.shown.map((job) => card(job, status, endedPart(job, status))),
     ended.more,
   ];
 }
 
-/** @type {(job: Job, ...body: Child[]) => Element} */
-function card(job, ...body) {
+/** @type {(job: Job, status: Status, ...body: Child[]) => Element} */
+function card(job, status, ...body) {
+  const [board, fault] = [boardOf(job), flaw(job)];
   const heading = html(
     "div.heading",
     {},
     html("h3", {}, jobTitle(job)),
-    html("span.note", { title: job.plan }, description(job)),
-    html(`span.state.${job.state}`, {}, job.state),
+    html("span.note", { title: job.plan }, description(job, board && boardWords(board))),
+    html(`span.state.${fault ? "bad" : job.state}`, {}, fault?.label ?? job.state),
   );
-  return html("article.card.job", { "data-job": job.id }, heading, ...body);
+  const reasons = (fault?.reasons ?? []).map((reason) =>
+    html("p.alarm", {}, ...withCommands(capitalised(reason), status)),
+  );
+  return html(
+    `article.card.job${fault ? ".bad" : ""}`,
+    { "data-id": jobId(job), "data-job": job.id },
+    board && boardPicture(board),
+    heading,
+    ...body,
+    ...reasons,
+  );
 }
 
 /**
  * Says when a job is less than a whole empty board, so that nobody takes its count for Q(N).
- * @type {(job: Job) => string}
+ * @type {(job: Job, onBoard: string | null) => string}
  */
-function description({ id, name, n, method, plan }) {
+function description({ id, name, n, method, plan, shard }, onBoard) {
   const units = plan.match(/ units=(\S+)/)?.[1];
   const parts = [
     name !== null && `job ${id}`,
-    `${n} × ${n}${plan.includes(" open=") ? " with squares ruled out" : ""}`,
+    `${n} × ${n}${onBoard ? ` with ${onBoard}` : ""}`,
     method,
     units && `only units ${units}`,
+    shard && `only shard ${shard}`,
   ];
   return parts.filter(Boolean).join(" · ");
 }
 
-/** @type {(job: Job, heardAt: number) => Element[]} */
-function runningParts(job, heardAt) {
+/** @type {(job: Job, hasWorkers: boolean, heardAt: number) => Element[]} */
+function runningParts(job, hasWorkers, heardAt) {
   const { progress, units_per_second: rate, disagreements_open: disputed } = job;
+  const pace = hasWorkers ? `${figure(rate)} a second` : "waiting for a worker";
   return [
     html(
       "div.progress",
@@ -78,7 +127,7 @@ function runningParts(job, heardAt) {
       "dl",
       {},
       timeLeft(job, heardAt),
-      fact("Units done", whole(job.units_done), `${figure(rate)} a second`),
+      fact("Units done", whole(job.units_done), pace),
       fact("Core-hours", figure(job.core_hours), "so far"),
       fact("Units rechecked", whole(job.units_rechecked), recheckNote(job)),
       fact(
@@ -127,14 +176,33 @@ function estimate({ estimated_count: likely, estimated_count_margin: margin }) {
   );
 }
 
-/** @type {(job: Job) => Element} */
-function endedPart({ count, progress, core_hours: hours, units_rechecked: rechecked }) {
+/** @type {(job: Job, status: Status) => Element} */
+function endedPart(job, status) {
+  const { count, core_hours: hours, units_rechecked: rechecked } = job;
   const result =
-    count === undefined
-      ? html("span", {}, `Stopped at ${percent(progress)}, with its results kept`)
-      : exactCount(count);
+    count === undefined ? html("span", {}, ...stoppage(job, status)) : exactCount(count);
   const cost = `${figure(hours)} core-hours · ${counted(rechecked, "unit")} rechecked`;
   return html("p.result", {}, result, html("span.note", {}, cost));
+}
+
+/**
+ * Jobs of one plan share their results, so a cancelled one goes on gaining from another.
+ * @type {(job: Job, status: Status) => Child[]}
+ */
+function stoppage({ id, plan, shard, progress }, status) {
+  const twin = status.jobs.find(
+    (other) => other.plan === plan && other.shard === shard && other.state !== "cancelled",
+  );
+  if (twin) {
+    const how = twin.state === "finished" ? "was finished by" : "goes on in";
+    const count = twin.count !== undefined && !flaw(twin) ? [": ", exactCount(twin.count)] : [];
+    return [`The same count ${how} ${jobTitle(twin)}`, ...count];
+  }
+  if (progress < 1) return [`Stopped at ${percent(progress)}, with its results kept`];
+  return [
+    "Every unit is done. For the last checks and the count: ",
+    command(`queens resume ${id}`, status),
+  ];
 }
 
 /**
@@ -143,5 +211,15 @@ function endedPart({ count, progress, core_hours: hours, units_rechecked: rechec
  */
 function exactCount(count) {
   const groups = count.split(/(?=(?:\d{3})+$)/);
-  return html("strong.count", {}, ...groups.map((group) => html("span", {}, group)));
+  const parts = groups.flatMap((group) => [html("wbr"), html("span", {}, group)]);
+  return html("strong.count", { tabindex: 0 }, ...parts.slice(1));
+}
+
+/** A click selects a count by itself. This lets the keyboard copy one too. */
+export function selectCountOnFocus() {
+  document.addEventListener("focusin", ({ target }) => {
+    if (target instanceof Element && target.matches(".count")) {
+      getSelection()?.selectAllChildren(target);
+    }
+  });
 }

@@ -2,12 +2,14 @@
 
 /** @import { Status } from "./types.js" */
 import { byId, show } from "./dom.js";
+import { fetchStatus } from "./feed.js";
+import { onFilter } from "./filter.js";
 import { duration, moment } from "./format.js";
-import { jobsView } from "./jobs.js";
+import { jobsView, selectCountOnFocus } from "./jobs.js";
 import { throughputView } from "./plot.js";
 import { onSwitch } from "./switches.js";
 import { judge, outOfContact, tabTitle, verdictView } from "./verdict.js";
-import { workersView } from "./workers.js";
+import { allWorkers, workersView } from "./workers.js";
 
 const PAUSE_MS = 1000;
 
@@ -16,7 +18,13 @@ const PAUSE_PER_WORKER_MS = 2;
 
 /** With no answer for this long, the coordinator counts as lost, whether it refuses or hangs. */
 const PATIENCE_MS = 4000;
-const REQUEST_LIMIT_MS = 30_000;
+
+/**
+ * A request that hangs is replaced before the patience runs out. The next ones wait for longer than
+ * the five seconds that a busy coordinator may take.
+ */
+const FIRST_SILENCE_MS = 3000;
+const LATER_SILENCE_MS = 6000;
 
 const filter = /** @type {HTMLInputElement} */ (byId("filter"));
 
@@ -29,49 +37,48 @@ let heard = null;
  */
 let waitingSince = null;
 
+/** Whether the last answer came from something other than a coordinator. */
+let isForeign = false;
+
 /** @returns {boolean} */
 function isLost() {
-  return waitingSince !== null && performance.now() - waitingSince > PATIENCE_MS;
+  return isForeign || (waitingSince !== null && performance.now() - waitingSince > PATIENCE_MS);
 }
 
 function render() {
   const lost = isLost();
-  const verdict = lost ? outOfContact(heard?.at ?? null) : heard && judge(heard.status);
+  const verdict = lost ? outOfContact(heard?.at ?? null, isForeign) : heard && judge(heard.status);
   if (!verdict) return;
   document.title = tabTitle(verdict);
-  show("verdict", verdictView(verdict));
+  show("verdict", verdictView(verdict, heard?.status));
   if (!heard) return;
   const { status, at } = heard;
   byId("details").hidden = false;
   byId("details").classList.toggle("stale", lost);
   show("uptime", !lost && `Up for ${duration(status.uptime_seconds)} · updated ${moment(at)}`);
-  show("jobs", ...jobsView(status.jobs, at));
+  show("jobs", ...jobsView(status, at));
   show("throughput", ...throughputView(status.throughput, at));
-  filter.hidden = status.workers.length === 0;
-  show("workers", ...workersView(status.workers, filter.value));
-}
-
-/** @returns {Promise<Status | null>} */
-async function fetchStatus() {
-  try {
-    const response = await fetch("status.json", { signal: AbortSignal.timeout(REQUEST_LIMIT_MS) });
-    return response.ok ? await response.json() : null;
-  } catch {
-    return null;
-  }
+  filter.hidden = allWorkers(status).length === 0;
+  show("workers", ...workersView(status, filter.value));
 }
 
 async function poll() {
-  waitingSince ??= performance.now();
-  const status = await fetchStatus();
-  setTimeout(poll, PAUSE_MS + PAUSE_PER_WORKER_MS * (status?.workers?.length ?? 0));
-  if (!status) return;
-  heard = { status, at: Date.now() };
-  waitingSince = null;
+  const start = performance.now();
+  const silence = waitingSince === null ? FIRST_SILENCE_MS : LATER_SILENCE_MS;
+  waitingSince ??= start;
+  const answer = await fetchStatus(silence);
+  if ("status" in answer) {
+    setTimeout(poll, PAUSE_MS + PAUSE_PER_WORKER_MS * answer.status.workers.length);
+    [heard, waitingSince, isForeign] = [{ status: answer.status, at: Date.now() }, null, false];
+  } else {
+    setTimeout(poll, start + PAUSE_MS - performance.now());
+    isForeign = answer.failure === "foreign";
+  }
   render();
 }
 
-filter.addEventListener("input", render);
+onFilter(filter, render);
 onSwitch(render);
+selectCountOnFocus();
 setInterval(() => isLost() && render(), PAUSE_MS);
 await poll();

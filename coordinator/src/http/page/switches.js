@@ -1,7 +1,7 @@
 // What the reader has opened or chosen, which outlives every update.
 
 /** @import { Child } from "./dom.js" */
-import { html } from "./dom.js";
+import { heldIds, html } from "./dom.js";
 import { whole } from "./format.js";
 
 /** @type {Map<string, boolean>} */
@@ -39,18 +39,20 @@ export function onSwitch(changed) {
 }
 
 /**
- * The start of a long list, and a button for the rest.
+ * The start of a long list, and a button for the rest. An item that has the reader's focus or
+ * selection stays, however far down it falls.
  * @template T
  * @param {string} key
  * @param {T[]} items
  * @param {number} limit
  * @param {string} plural
+ * @param {(item: T) => string} [idOf] The `data-id` of an item's element.
  * @returns {{ shown: T[], more: Element | null }}
  */
-export function shortened(key, items, limit, plural) {
+export function shortened(key, items, limit, plural, idOf = () => "") {
   if (items.length <= limit) return { shown: items, more: null };
-  const all = isOn(key);
+  const [all, held] = [isOn(key), heldIds()];
   const label = all ? "Show fewer" : `Show all ${whole(items.length)} ${plural}`;
-  const more = setter(key, !all, { class: "more" }, label);
-  return { shown: all ? items : items.slice(0, limit), more };
+  const more = setter(key, !all, { class: "more", "data-id": key }, label);
+  return { shown: items.filter((it, index) => all || index < limit || held.has(idOf(it))), more };
 }

@@ -5,7 +5,11 @@
  * @property {string[]} warnings
  * @property {Job[]} jobs
  * @property {Worker[]} workers
+ * @property {Worker[]} [workers_awaited]
+ * @property {Partial<Record<WorkerState, number>>} [workers_omitted]
  * @property {number} uptime_seconds
+ * @property {number | null} [running_seconds]
+ * @property {string | null} [state_directory]
  * @property {Step[]} throughput
  */
 
@@ -15,9 +19,12 @@
  * @property {string | null} name
  * @property {"running" | "cancelled" | "finished"} state
  * @property {string} [count]
+ * @property {string} [failure]
+ * @property {number | null} [end_order]
  * @property {number} n
  * @property {string} method
  * @property {string} plan
+ * @property {string} [shard]
  * @property {number} progress
  * @property {number} units_done
  * @property {number} units_per_second
@@ -32,7 +39,10 @@
  * @property {string[]} warnings
  */
 
-/** @typedef {"outvoted" | "lost" | "working" | "idle" | "discarded" | "left"} WorkerState */
+/**
+ * `awaited` is the page's own name for those in `workers_awaited`.
+ * @typedef {"outvoted" | "lost" | "awaited" | "working" | "idle" | "discarded" | "left"} WorkerState
+ */
 
 /**
  * @typedef {object} Worker

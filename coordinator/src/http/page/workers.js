@@ -1,13 +1,15 @@
 // The workers, grouped by host, with trouble first.
 
 /** @import { Child } from "./dom.js" */
-/** @import { Worker, WorkerState } from "./types.js" */
+/** @import { Status, Worker, WorkerState } from "./types.js" */
+import { command } from "./commands.js";
 import { html } from "./dom.js";
-import { counted, duration, figure, whole } from "./format.js";
+import { matching } from "./filter.js";
+import { counted, duration, figure, listed, whole } from "./format.js";
 import { isOn, setter, shortened } from "./switches.js";
 
 /** @type {WorkerState[]} */
-const MOST_URGENT_FIRST = ["outvoted", "lost", "working", "idle", "discarded", "left"];
+const MOST_URGENT_FIRST = ["outvoted", "lost", "awaited", "working", "idle", "discarded", "left"];
 const COLUMNS = [
   "Host and worker",
   "State",
@@ -28,6 +30,11 @@ const NATURAL_ORDER = new Intl.Collator("en", { numeric: true });
 /** @type {(worker: Worker) => boolean} */
 export const isConnected = ({ state }) => state === "working" || state === "idle";
 
+/** @type {(status: Status) => Worker[]} */
+export function allWorkers({ workers, workers_awaited: awaited = [] }) {
+  return [...workers, ...awaited.map((it) => ({ ...it, state: /** @type {const} */ ("awaited") }))];
+}
+
 /** @type {(workers: Worker[], of: (worker: Worker) => number) => number} */
 const sum = (workers, of) => workers.reduce((total, worker) => total + of(worker), 0);
 
@@ -41,43 +48,46 @@ export const threadsOf = (workers) => sum(workers, (worker) => worker.threads);
 const urgency = (worker) => MOST_URGENT_FIRST.indexOf(isConnected(worker) ? "idle" : worker.state);
 
 /**
- * @param {Worker[]} workers
+ * @param {Status} status
  * @param {string} filter
  * @returns {Child[]}
  */
-export function workersView(workers, filter) {
+export function workersView(status, filter) {
+  const workers = allWorkers(status);
   if (workers.length === 0) {
-    return [
-      html("p.empty", {}, "No workers yet. Start one with ", html("code", {}, "queens worker")),
-    ];
+    const start = command("queens worker", status);
+    return [html("p.empty", {}, "No workers yet. Start one with ", start)];
   }
-  const words = filter.toLowerCase().split(" ").filter(Boolean);
-  const matching = workers.filter(({ host, name, state, kernel, id }) => {
-    const text = `${host} ${name} ${state} ${kernel}`.toLowerCase();
-    return words.every((word) => text.includes(word) || word === id);
-  });
-  if (matching.length === 0) return [html("p.empty", {}, "No worker matches the filter.")];
-  const hosts = byHost(matching);
-  const { shown, more } = shortened("hosts", hosts, HOSTS_SHOWN, "hosts");
+  const found = matching(workers, filter);
+  if (found.length === 0) return [html("p.empty", {}, "No worker matches the filter.")];
+  const hosts = byHost(found);
+  const { shown, more } = shortened("hosts", hosts, HOSTS_SHOWN, "hosts", ([it]) => hostId(it));
   const heading = html("tr", {}, ...COLUMNS.map((name) => html("th", { scope: "col" }, name)));
-  const groups = shown.map(([host, members]) => hostRows(host, members, matching.length <= FEW));
+  const groups = shown.map(([host, members]) =>
+    hostRows(host, members, filter.trim(), found.length <= FEW),
+  );
+  const note = `on ${counted(hosts.length, "host")}${omissions(status)}`;
   return [
-    html(
-      "p.census",
-      {},
-      ...census(matching),
-      html("span.note", {}, `on ${counted(hosts.length, "host")}`),
-    ),
+    html("p.census", {}, ...census(found), html("span.note", {}, note)),
     html("table", {}, html("thead", {}, heading), ...groups),
     more,
   ];
 }
 
+/** @type {(status: Status) => string} */
+function omissions({ workers_omitted: omitted = {} }) {
+  const parts = Object.entries(omitted).map(([state, count]) => `${whole(count)} more ${state}`);
+  return parts.length > 0 ? `. Not listed: ${listed(parts)}` : "";
+}
+
+/** @type {(host: string) => string} */
+const hostId = (host) => `host:${host}`;
+
 /**
  * A host takes its place from its most urgent worker.
  * @type {(workers: Worker[]) => [string, Worker[]][]}
  */
-function byHost(workers) {
+export function byHost(workers) {
   const sorted = [...workers].sort(
     (a, b) =>
       urgency(a) - urgency(b) ||
@@ -98,45 +108,47 @@ function census(workers) {
   });
 }
 
-/** @type {(host: string, workers: Worker[], unfolded: boolean) => Element} */
-function hostRows(host, workers, unfolded) {
-  const key = `host:${host}`;
-  const open = isOn(key, unfolded);
+/**
+ * Each search starts with its matches unfolded, whatever the reader folded before it.
+ * @type {(host: string, workers: Worker[], filter: string, isFew: boolean) => Element}
+ */
+function hostRows(host, workers, filter, isFew) {
+  const [key, identity] = [JSON.stringify([host, filter]), { "data-id": hostId(host) }];
+  const open = isOn(key, isFew || filter !== "");
   const connected = workers.filter(isConnected);
   const title = setter(key, !open, { "aria-expanded": `${open}` }, host);
-  const summary = row("tr.host", title, census(workers), workers, connected);
-  if (!open) return html("tbody", {}, summary);
+  const summary = html("tr.host", {}, ...row(title, census(workers), workers, connected));
+  if (!open) return html("tbody", identity, summary);
   const { shown, more } = shortened(`all:${host}`, workers, WORKERS_SHOWN, "workers");
-  const rest = more && html("tr", {}, html("td", { colspan: COLUMNS.length }, more));
-  return html("tbody", {}, summary, ...shown.map(workerRow), rest);
+  const rest =
+    more && html("tr", { "data-id": "rest" }, html("td", { colspan: COLUMNS.length }, more));
+  return html("tbody", identity, summary, ...shown.map(workerRow), rest);
 }
 
 /** @type {(worker: Worker) => Element} */
 function workerRow(worker) {
   const { id, name, build, state } = worker;
   const title = html("span", { title: `${id}, build ${build}` }, name);
-  return row("tr.worker", title, [html(`span.state.${state}`, {}, state)], [worker], [worker]);
+  const cells = row(title, [html(`span.state.${state}`, {}, state)], [worker], [worker]);
+  return html("tr.worker", { "data-id": id }, ...cells);
 }
 
 /**
  * The figures of one worker, or of a host's together.
- * @param {string} tag
  * @param {Element} title
  * @param {Element[]} states
  * @param {Worker[]} workers
  * @param {Worker[]} active Those whose threads and speed count.
- * @returns {Element}
+ * @returns {Element[]}
  */
-function row(tag, title, states, workers, active) {
+function row(title, states, workers, active) {
   const threads = threadsOf(active);
   const speed = sum(active, (worker) => worker.units_per_second ?? 0);
   const heard = Math.min(...workers.map((worker) => worker.last_contact_seconds ?? Infinity));
   /** @type {(unit: string, text: string | false) => Element} */
   const cell = (unit, text) =>
     text ? html("td", { "data-unit": unit }, text) : html("td.none", {}, "–");
-  return html(
-    tag,
-    {},
+  return [
     html("th", { scope: "row" }, title),
     html("td.states", {}, ...states),
     cell("", [...new Set(workers.map((worker) => worker.kernel))].join(", ")),
@@ -144,5 +156,5 @@ function row(tag, title, states, workers, active) {
     cell("units/s", speed > 0 && figure(speed)),
     cell("core-hours", figure(sum(workers, (worker) => worker.core_hours))),
     cell("", heard < Infinity && `${duration(heard)} ago`),
-  );
+  ];
 }
