@@ -4,6 +4,9 @@
 //! This crate is a part of the `queens` command, and its API may change in any release. The library
 //! for outside use is `queens-solver`.
 
+// Only rustdoc is told, since a hidden item would escape the lint that asks for its comment.
+#![cfg_attr(doc, doc(hidden))]
+
 mod http;
 mod hub;
 mod scheduler;

@@ -1,8 +1,11 @@
-//! The worker: a [`Worker`] with no I/O of its own, the threads that compute, and [`run`], which joins
-//! them to a coordinator.
+//! The worker: a [`Worker`] with no I/O of its own, the threads that compute, and [`run`], which
+//! joins them to a coordinator.
 //!
 //! This crate is a part of the `queens` command, and its API may change in any release. The library
 //! for outside use is `queens-solver`.
+
+// Only rustdoc is told, since a hidden item would escape the lint that asks for its comment.
+#![cfg_attr(doc, doc(hidden))]
 
 mod compute;
 mod cores;
