@@ -16,8 +16,13 @@ use tokio::time::{sleep, timeout};
 
 use crate::Hub;
 
+/// Several times the largest fleet that was measured. It bounds the memory of the buffers.
 const MAX_CONNECTIONS: u64 = 50_000;
+
+/// Anyone can start a handshake, so strangers can hold no more sockets than this.
 const MAX_HANDSHAKES: usize = 512;
+
+/// The most that Linux allows by default. Beyond it, a connection is tried again seconds later.
 const BACKLOG: u32 = 4096;
 
 /// Left free for the store, the owner file, status.json and the status page.
@@ -27,7 +32,10 @@ const RESERVED_DESCRIPTORS: u64 = 32;
 /// real ones out.
 const HANDSHAKE_GRACE: Duration = Duration::from_millis(500);
 
+/// Between looks for room. It keeps a server that is out of descriptors from spinning.
 const PAUSE: Duration = Duration::from_millis(20);
+
+/// A shortage that lasts is logged this often, and not at every look.
 const COMPLAINT_INTERVAL: Duration = Duration::from_secs(60);
 
 /// Listens with a backlog that holds a whole array of workers starting at once.

@@ -90,15 +90,15 @@ impl fmt::Display for Label {
 /// A process that computes units.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Computer {
-    /// Tells apart two of the same name.
+    /// What records name it by. It tells apart two computers of the same name.
     pub id: ComputerId,
-    /// For people.
+    /// What people know it by. It need not be unique.
     pub name: Label,
-    /// The machine.
+    /// The name of the machine that it runs on.
     pub host: Label,
     /// The program's version and commit.
     pub build: Label,
-    /// The vector back end.
+    /// The vector instructions that it computes with, such as `avx2`.
     pub kernel: Label,
     /// What else a report says of it.
     #[serde(default, with = "json_only", skip_serializing_if = "Provenance::is_empty")]

@@ -1,4 +1,4 @@
-//! Work out and values back.
+//! The batch that a worker is given, and the record of values that it gives back.
 
 use std::fmt;
 use std::ops::Range;
@@ -13,12 +13,12 @@ use crate::{ComputerId, text_form, varint};
 /// same after any restart.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Batch {
-    /// Which plan.
+    /// The fingerprint of the plan.
     #[serde(with = "fingerprint_form")]
     pub plan: Fingerprint,
-    /// Which of its slots.
+    /// A stretch of that plan's slots.
     pub slots: Range<u64>,
-    /// How to compute them.
+    /// The route by which their units are computed.
     #[serde(with = "text_form")]
     pub route: Route,
 }
@@ -59,13 +59,13 @@ impl fmt::Display for Batch {
 /// A batch's result.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
-    /// What was computed.
+    /// The slots that were computed, and their plan and route.
     pub batch: Batch,
     /// Each unit's value, in slot order. Empty slots have none.
     pub values: Vec<u64>,
     /// The CPU time that it took, in microseconds.
     pub cpu_micros: u64,
-    /// Who computed it.
+    /// The process that computed the values.
     pub computer: ComputerId,
 }
 

@@ -8,6 +8,7 @@ use crate::sparse::Sparse;
 
 const WORD_SLOTS: u64 = u64::BITS as u64;
 
+/// One bit for each slot. A set of ranges would be slow while results are scattered.
 #[derive(Debug, Default)]
 pub(crate) struct SlotSet {
     words: Sparse<u64>,
@@ -23,7 +24,7 @@ impl SlotSet {
         self.words.get(slot / WORD_SLOTS).is_some_and(|bits| bits >> (slot % WORD_SLOTS) & 1 == 1)
     }
 
-    /// Gives how many of them are new.
+    /// Adds these slots, and gives how many of them are new.
     pub(crate) fn insert(&mut self, mut slots: Range<u64>) -> u64 {
         let before = self.count;
         while !slots.is_empty() {
@@ -49,7 +50,8 @@ impl SlotSet {
                     Some(run) if run.end == start => run.end = end,
                     _ => runs.push(start..end),
                 }
-                // The carry runs through the lowest ones and clears them.
+                // Adding the lowest set bit carries through its whole run of ones, and turns that
+                // run to zeros. The carry stops at a bit that was clear, which the mask drops.
                 bits &= bits.wrapping_add(1 << first);
             }
         }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+/// The items of one allocation. A tiny plan wastes little, and a huge one needs few pointers.
 const BLOCK: usize = 64;
 
 /// Every item is the default until it is changed. Items are allocated a block at a time.

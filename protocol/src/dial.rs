@@ -26,7 +26,7 @@ pub enum DialError {
     /// The access file cannot be used.
     #[error(transparent)]
     Access(#[from] AccessError),
-    /// The same, but it may be in the middle of being copied: it is empty, or was whole before.
+    /// The access file is unusable, but may be in mid-copy: it is empty, or was whole before.
     #[error(transparent)]
     Changing(AccessError),
     /// Nothing answers there, or not as a coordinator would.
@@ -35,9 +35,9 @@ pub enum DialError {
          running there, or give its address with --connect"
     )]
     Unreachable {
-        /// Where it was sought.
+        /// The address that was dialled.
         address: Address,
-        /// What happened.
+        /// The error of the last attempt.
         cause: WireError,
     },
     /// The certificates do not match.

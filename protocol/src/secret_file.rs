@@ -10,6 +10,7 @@ use queens_ledger::replace_file;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+/// The version of both kinds of file.
 pub(crate) const FORMAT: u32 = 1;
 
 /// Far more than any such file has. A ledger that is given by mistake is then not read whole.
@@ -18,17 +19,17 @@ const MAX_FILE_BYTES: u64 = 1 << 16;
 /// Why an access file, or the coordinator's keys, cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum AccessError {
-    /// There is none yet.
+    /// There is no such file, or none yet.
     #[error(
         "there is no access file at {}: start `queens coordinator`, which writes one, \
          or give a copy of it with --access",
         .0.display()
     )]
     Missing(PathBuf),
-    /// The system refused.
+    /// The operating system refused to read or write it.
     #[error("cannot use {}: {cause}", .path.display())]
     Io {
-        /// The file.
+        /// The path of the file.
         path: PathBuf,
         /// What the system said.
         cause: io::Error,
@@ -36,15 +37,15 @@ pub enum AccessError {
     /// It is some other file, or damaged.
     #[error("{} is not a whole access file ({cause}): copy it again from the coordinator", .path.display())]
     Malformed {
-        /// The file.
+        /// The path of the file.
         path: PathBuf,
-        /// What is wrong.
+        /// What the parser or TLS found wrong with it.
         cause: String,
     },
     /// A later release wrote it.
     #[error("{} has format {format}, which is newer than this queens reads: upgrade queens", .path.display())]
     Newer {
-        /// The file.
+        /// The path of the file.
         path: PathBuf,
         /// Its format version.
         format: u32,

@@ -12,7 +12,10 @@ use tokio::time::{sleep, timeout};
 use super::metrics;
 use crate::Hub;
 
+/// Shorter than the time between two polls of the page, so that each of those sees news.
 const FRESH_FOR: Duration = Duration::from_millis(500);
+
+/// A scheduler answers in milliseconds, so one that takes this long is stuck.
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// One status, in the forms that are served.

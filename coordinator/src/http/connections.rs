@@ -26,9 +26,16 @@ const TIME_TO_READ: Duration = Duration::from_secs(2);
 const TIME_TO_ASK_IN_A_CROWD: Duration = Duration::from_millis(10);
 const CROWD_MEMORY: Duration = Duration::from_millis(250);
 
+/// Even with nobody waiting, a connection ends after this. A large status has then had time to pass.
 const LIFETIME: Duration = Duration::from_secs(30);
+
+/// No route takes a body, and this is ample for the headers that browsers and proxies add.
 const MAX_REQUEST_BYTES: usize = 64 * 1024;
+
+/// Between looks for a client that can make way.
 const PAUSE: Duration = Duration::from_millis(2);
+
+/// Accepting fails again at once while descriptors are short, which would otherwise spin.
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(100);
 
 pub(super) async fn accept(listener: TcpListener, routes: Router) -> Infallible {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use queens_ledger::{Entry, Journal, JournalError};
 
-/// Between retries, and between checks while idle.
+/// The time between attempts at a write that fails, and between checks of the journal while idle.
 const PAUSE: Duration = Duration::from_secs(1);
 
 pub(super) struct Writer {

@@ -18,8 +18,14 @@ use super::paths::{beside, folder_of};
 use super::{mount, process};
 use crate::computer::{Label, host_name, random_id};
 
+/// How often an owner shows that it is alive.
 const BEAT: Duration = Duration::from_secs(1);
+
+/// An owner on another host counts as dead after this long with no beat. That outlasts the usual
+/// stalls of a file server, and still lets a preempted run go on soon.
 const STALE_AFTER: Duration = Duration::from_secs(20);
+
+/// Between looks at the file of another owner.
 const POLL: Duration = Duration::from_millis(50);
 
 /// How long a process that was just killed may take to disappear.

@@ -38,7 +38,10 @@ impl Iterator for Values<'_> {
 
 #[derive(Debug, Default)]
 pub(super) struct Pages {
+    /// A page is its fragments as they came. Each is a row of varints: its first slot within the
+    /// page, its length and route, its computer, its CPU time, the bytes of its values, and those.
     pages: Sparse<Vec<u8>>,
+    /// Buffers for a fragment's head and values, kept so that adding one allocates nothing.
     scratch: [Vec<u8>; 2],
 }
 
@@ -69,7 +72,7 @@ impl Pages {
         ];
         fields.into_iter().for_each(|field| varint::put(head, field));
         let page = self.pages.get_mut(fragment.slots.start / PAGE_SLOTS);
-        // Doubling would leave a third of all memory unused.
+        // A `Vec` grows by doubling, which would leave a third of all this memory unused.
         let length = page.len() + head.len() + body.len();
         page.reserve_exact(length.next_multiple_of(GROWTH_BYTES) - page.len());
         page.extend_from_slice(head);

@@ -20,7 +20,8 @@ pub const MAX_FRAME_BYTES: usize = 1 << 16;
 /// Room for the status of 100,000 workers.
 const MAX_REPLY_BYTES: usize = 1 << 26;
 
-/// bincode's limit counts decoded bytes, and one byte can decode to eight.
+/// bincode's limit counts the bytes of the decoded value. A small number is one byte on the wire and
+/// eight in memory, so the limit must be this many times the size of the largest message.
 const DECODED_PER_BYTE: usize = 8;
 
 /// Why a connection cannot go on.
@@ -32,15 +33,15 @@ pub enum WireError {
     /// The bytes are not a message.
     #[error("malformed message: {0}")]
     Malformed(String),
-    /// The peer is another release.
+    /// The two sides share no version of the protocol.
     #[error(
         "the other side speaks protocol version {theirs} and this queens speaks {ours}: \
          run the same release on both"
     )]
     Version {
-        /// The peer's.
+        /// The version that the peer named.
         theirs: u32,
-        /// This program's.
+        /// The version that this program named.
         ours: u32,
     },
 }

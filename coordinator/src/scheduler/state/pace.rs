@@ -17,6 +17,8 @@ const PACE_SAMPLES: usize = 20;
 
 /// Enough points for a plot across a page, and few enough to send with every status.
 const HISTORY_STEPS: usize = 240;
+
+/// A little longer than a delivery takes, so that each step has results in it.
 const FIRST_HISTORY_STEP: Duration = Duration::from_secs(5);
 
 /// One job's recent rate.
