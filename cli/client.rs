@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use queens_coordinator::Hub;
-use queens_ledger::{Ledger, Record};
+use queens_ledger::{Ledger, Record, Shard};
 use queens_protocol::status::{JobState, JobStatus};
 use queens_protocol::{
     Answer, Dialer, FIRST_WIRE_VERSION, Link, MAX_FRAME_BYTES, Page, Query, Reply, Request, Role,
 };
+use queens_solver::Plan;
 
 use crate::progress::Progress;
 
@@ -121,18 +122,23 @@ impl Client {
     }
 
     /// A job's results, and whether it was finished all the while.
-    pub(crate) async fn download(&mut self, job: &str) -> anyhow::Result<(Ledger, bool)> {
+    pub(crate) async fn download(&mut self, job: &JobStatus) -> anyhow::Result<(Ledger, bool)> {
+        // A newer coordinator's plan is named as such here, and would be a broken frame later.
+        let plan: Plan = job.plan.parse()?;
+        let (slots, job) = (Shard::slots_of(job.shard, &plan), &job.id.to_string());
         loop {
-            let mut page = self.page(job, 0).await?;
+            let mut page = self.page(job, slots.start).await?;
             let (mut ledger, revision, mut finished) =
-                (Ledger::new(page.plan.clone()), page.revision, true);
+                (Ledger::new(plan.clone()), page.revision, true);
             while page.revision == revision {
                 finished &= page.finished;
                 ledger
                     .computers
                     .extend(page.computers.into_iter().map(|computer| (computer.id, computer)));
-                page.records.iter().try_for_each(|record| ledger.tally.add(record).map(drop))?;
-                let Some(next) = page.next else {
+                for record in &page.records {
+                    ledger.add_within(record, &record.units(&plan)?, &slots);
+                }
+                let Some(next) = page.next.filter(|&next| next < slots.end) else {
                     self.fetch_provenance(&mut ledger).await?;
                     return Ok((ledger, finished));
                 };

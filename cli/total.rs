@@ -71,7 +71,7 @@ impl Total {
         Ok(Some(Self {
             plan: job.plan.parse()?,
             value: count.parse()?,
-            part: None,
+            part: job.shard.map(name_shard),
             details: json!(job),
         }))
     }

@@ -32,7 +32,7 @@ const END_OF_IDS: u64 = 1 << 20;
 
 fn job(id: u32, plan: &Plan) -> Entry {
     let name = Some(Label::new(&format!("job-{id}")));
-    Entry::Job(JobId(id), JobSpec { plan: plan.clone(), name, recheck: Share::NONE })
+    Entry::Job(JobId(id), JobSpec { plan: plan.clone(), name, recheck: Share::NONE, shard: None })
 }
 
 /// Finished jobs of as many plans, by two methods, each computed by a worker of its own.

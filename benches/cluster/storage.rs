@@ -60,7 +60,8 @@ pub(crate) fn new_store(state: &Path) -> Store {
 pub(crate) fn write_store(state: &Path, units_per_record: u64) -> u64 {
     let (plan, recheck) = (units::split(SIZE), Share::of(0.01));
     let mut store = new_store(state);
-    let job = Entry::Job(JobId(1), JobSpec { plan: plan.clone(), name: None, recheck });
+    let job =
+        Entry::Job(JobId(1), JobSpec { plan: plan.clone(), name: None, recheck, shard: None });
     let computers = (0..WORKERS).map(computer).map(Entry::Computer);
     store.append(&Vec::from_iter(computers.chain([job]))).unwrap();
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
 use queens_coordinator::{Focus, Store};
-use queens_ledger::{Header, Journal, Ledger, LedgerFile, Shard};
+use queens_ledger::{Header, JobSpec, Journal, Ledger, LedgerFile, Shard};
 use queens_solver::{Piece, Plan, Route};
 use serde_json::json;
 
@@ -101,11 +101,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
 fn in_state(state: &Path, plan: Plan, will_do: impl Fn(&Plan) -> bool) -> anyhow::Result<Local> {
     let mut scheduler = local::scheduler(None);
     let mut store = Store::open(state, &mut scheduler)?;
-    let stored: Vec<_> = scheduler.specs().map(|(id, spec)| (id, spec.plan.clone())).collect();
-    let job = match (stored.iter().find(|(_, stored)| will_do(stored)), stored.first()) {
+    let stored: Vec<_> = scheduler.specs().map(|(id, spec)| (id, spec.clone())).collect();
+    let is_this = |(_, spec): &&(_, JobSpec)| spec.shard.is_none() && will_do(&spec.plan);
+    let job = match (stored.iter().find(is_this), stored.first()) {
         (Some(&(id, _)), _) => id,
         (None, Some((_, other))) => bail!(
-            "it holds the count of `{other}`, which is a different problem or plan from `{plan}`: \
+            "it holds the count of {other}, which is a different problem or plan from `{plan}`: \
              repeat the first command to resume that, or give another directory"
         ),
         (None, None) => {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow, ensure};
 use queens_coordinator::{Hub, Store, StoreError};
 use queens_ledger::{Header, Ledger, OwnerError, Sample, Share};
+use queens_protocol::status::JobStatus;
 use queens_protocol::{Query, Role};
-use queens_solver::Plan;
 
 use crate::client::Client;
 use crate::exit::{Exit, note};
@@ -43,15 +43,18 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
             }
             None => Client::dial(args.access.dialer(Role::Admin)?).await?,
         };
-        // A newer coordinator's plan is named as such here, and would be a broken frame later.
         let job = client.job(Query::Job(args.job.clone())).await?;
-        job.plan.parse::<Plan>()?;
-        Ok((job, client.download(&args.job).await?))
+        let results = client.download(&job).await?;
+        Ok((job, results))
     })?;
-    name_sample(&mut ledger, Share::of(job.recheck_percent / 100.0));
+    name_sample(&mut ledger, &job);
     let written =
         format!("{} to {}", human::counted(ledger.tally.units(), "unit"), args.out.display());
-    let header = Header { incomplete: !finished, ..Header::new(ledger.tally.plan().clone()) };
+    let header = Header {
+        shard: job.shard,
+        incomplete: !finished,
+        ..Header::new(ledger.tally.plan().clone())
+    };
     args.overwrite.write(&ledger, &header, &args.out)?;
     if finished {
         note!("Wrote {written}.");
@@ -62,8 +65,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
 }
 
 /// Records the job's own sample for the computers that rechecked, unless they came with another.
-fn name_sample(ledger: &mut Ledger, share: Share) {
-    let sample = Sample::of_job(ledger.tally.plan(), share);
+fn name_sample(ledger: &mut Ledger, job: &JobStatus) {
+    let share = Share::of(job.recheck_percent / 100.0);
+    let sample = Sample::of_job(ledger.tally.plan(), share, job.shard);
     for (_, id) in ledger.tally.rechecked().filter(|_| share != Share::NONE) {
         ledger.computers.entry(id).and_modify(|it| _ = it.provenance.sample.get_or_insert(sample));
     }

@@ -147,7 +147,7 @@ fn job_row(job: &JobStatus) -> [String; 11] {
     [
         job.id.to_string(),
         or_dash(job.name.as_ref()),
-        job.n.to_string(),
+        job.shard.map_or(job.n.to_string(), |shard| format!("{} (shard {shard})", job.n)),
         job.method.clone(),
         state_name(job.state),
         percent(job.progress),

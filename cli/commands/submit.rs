@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use queens_ledger::{JobSpec, Label, Share};
+use anyhow::bail;
+use queens_ledger::{JobSpec, Label, Shard, Share};
 use queens_protocol::status::{JobState, JobStatus};
 use queens_protocol::{Query, Role};
 use serde_json::json;
@@ -20,6 +21,7 @@ use crate::total::TotalArgs;
 #[command(after_help = "Examples:
   queens submit 17 --prefix-rows 4 --wait
   queens submit 26 --name q26 --recheck 2%
+  queens submit 26 --shard 0-39/64
   queens submit 26 --from shard-*.ledger")]
 pub(crate) struct Args {
     #[command(flatten)]
@@ -30,6 +32,9 @@ pub(crate) struct Args {
     /// The share of the units to compute again by the other route; 0 turns rechecks off
     #[arg(long, value_name = "SHARE", default_value = "1%")]
     recheck: Share,
+    /// Count only share I of K, from 0, or the shares A-B/K, while another site counts the rest
+    #[arg(long, value_name = "I/K")]
+    shard: Option<Shard>,
     /// Start with the units of these ledgers done
     #[arg(long, value_name = "FILE", num_args = 1..)]
     from: Vec<PathBuf>,
@@ -52,11 +57,18 @@ fn parse_name(text: &str) -> Result<Label, String> {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
-    let (plan, ledger) = Ledgers::read_to_continue(&args.from, None, &args.plan)?;
-    let spec = Box::new(JobSpec { plan, name: args.name, recheck: args.recheck });
+    let (plan, ledger) = Ledgers::read_to_continue(&args.from, args.shard, &args.plan)?;
+    let spec =
+        Box::new(JobSpec { plan, name: args.name, recheck: args.recheck, shard: args.shard });
     block_on(async {
         let mut client = Client::dial(args.access.dialer(Role::Admin)?).await?;
-        let mut job = client.job(Query::Submit { spec, stopped: ledger.is_some() }).await?;
+        let stopped = ledger.is_some();
+        let submission = match args.shard {
+            None => Query::Submit { spec, stopped },
+            Some(_) if client.has_later_queries() => Query::SubmitShard { spec, stopped },
+            Some(_) => bail!("the coordinator is too old for --shard: upgrade it and restart it"),
+        };
+        let mut job = client.job(submission).await?;
         match ledger {
             Some(ledger) => {
                 client.upload(&ledger).await?;

@@ -114,7 +114,7 @@ fn recompute(ledgers: &mut Ledgers, seed: u64, args: &Args) -> anyhow::Result<(u
             let header = Header { shard: args.shard, recheck: true, ..Header::new(plan) };
             let (file, earlier) = LedgerFile::open(out, header)
                 .with_context(|| format!("cannot use {}", out.display()))?;
-            let sample = Sample { seed, share, shards: args.shard.map(Shard::count) };
+            let sample = Sample { seed, share, shards: args.shard.map(Shard::count), within: None };
             (Some(Box::new(file.rechecking(sample))), earlier)
         }
     };

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use queens_ledger::{ComputerId, Ledger, Sample};
+use queens_ledger::{ComputerId, Ledger, Sample, Shard};
 use queens_solver::Route;
 use rangemap::RangeSet;
 use serde_json::{Value, json};
@@ -74,7 +74,9 @@ pub(crate) struct Recheck {
     pub(crate) sample: Sample,
     /// Whether a coordinator picked it, and not `verify`.
     pub(crate) by_coordinator: bool,
-    /// The number of units that it picks among those that have a value.
+    /// The number of units that it was drawn from: those of its part that have a value.
+    pub(crate) drawn_from: u64,
+    /// How many of those it picks.
     pub(crate) picked: u64,
     /// How many of those were recomputed.
     pub(crate) recomputed: u64,
@@ -97,14 +99,21 @@ impl Recheck {
     /// It picks the sample anew, so nothing rests on what the ledger claims but the seed and share.
     fn of(ledger: &Ledger, sample: Sample, crew: &BTreeSet<ComputerId>) -> Self {
         let (tally, plan) = (&ledger.tally, ledger.tally.plan());
-        let by_coordinator = sample == Sample::of_job(plan, sample.share);
+        let by_coordinator = sample == Sample::of_job(plan, sample.share, sample.within);
         // A coordinator does not repeat the rechecks that it was given with `--from`.
         let own =
             tally.rechecked().filter(|(_, computer)| by_coordinator || crew.contains(computer));
         let done: RangeSet<u64> = own.map(|(slots, _)| slots).collect();
         let units = |slots: &Range<u64>| plan.units(slots.clone()).count() as u64;
         let (mut picked, mut missed, mut left) = (0, 0, Vec::new());
-        for run in tally.covered().into_iter().flat_map(|it| sample.share.pick(sample.seed, it)) {
+        let (covered, part) = (tally.covered(), Shard::slots_of(sample.within, plan));
+        let stretches =
+            || covered.overlapping(&part).map(|it| it.start.max(part.start)..it.end.min(part.end));
+        let drawn_from = match sample.within {
+            Some(_) => stretches().map(|slots| units(&slots)).sum(),
+            None => tally.units(),
+        };
+        for run in stretches().flat_map(|slots| sample.share.pick(sample.seed, slots)) {
             picked += units(&run);
             for gap in done.gaps(&run) {
                 let mut slots = plan.units(gap).map(|unit| unit.slot).inspect(|_| missed += 1);
@@ -113,7 +122,7 @@ impl Recheck {
                 }
             }
         }
-        Self { sample, by_coordinator, picked, recomputed: picked - missed, left }
+        Self { sample, by_coordinator, drawn_from, picked, recomputed: picked - missed, left }
     }
 }
 

@@ -48,7 +48,7 @@ pub(crate) fn scheduler(focus: Option<Focus>) -> Scheduler {
 
 /// The entry that starts [`ONLY_JOB`].
 pub(crate) fn job_entry(plan: Plan) -> Entry {
-    Entry::Job(ONLY_JOB, JobSpec { plan, name: None, recheck: Share::NONE })
+    Entry::Job(ONLY_JOB, JobSpec { plan, name: None, recheck: Share::NONE, shard: None })
 }
 
 /// A count that is ready to run.
@@ -151,7 +151,7 @@ async fn count(
     if let Some(failure) = job.failure {
         bail!(failure);
     }
-    let results = if manner.keep_results { Some(client.download(&id).await?.0) } else { None };
+    let results = if manner.keep_results { Some(client.download(&job).await?.0) } else { None };
     Ok(Ended { job, cause, results })
 }
 

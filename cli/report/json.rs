@@ -53,29 +53,30 @@ impl Count {
             ("first_date", json!(self.dates().map(|(first, _)| first))),
             ("last_date", json!(self.dates().map(|(_, last)| last))),
             ("computed_twice", self.repeats.to_json()),
-            ("rechecks", self.rechecks.iter().map(|it| self.recheck_to_json(it)).collect()),
-            ("escape_chance", self.escapes_to_json(self.repeats.route)),
+            ("rechecks", self.rechecks.iter().map(recheck_to_json).collect()),
+            ("escape_chance", escapes_to_json(self.ledger().tally.units(), self.repeats.route)),
             ("lacking", self.lacking().into()),
         ] {
             count[name] = value;
         }
         count
     }
+}
 
-    fn recheck_to_json(&self, recheck: &Recheck) -> Value {
-        json!({
-            "by": if recheck.by_coordinator { "coordinator" } else { "verify" },
-            "seed": recheck.sample.seed.to_string(),
-            "percent": recheck.sample.share.percent(),
-            "shards": recheck.sample.shards,
-            "units_picked": recheck.picked,
-            "units_recomputed": recheck.recomputed,
-            "escape_chance": self.escapes_to_json(recheck.recomputed),
-        })
-    }
+fn recheck_to_json(recheck: &Recheck) -> Value {
+    json!({
+        "by": if recheck.by_coordinator { "coordinator" } else { "verify" },
+        "seed": recheck.sample.seed.to_string(),
+        "percent": recheck.sample.share.percent(),
+        "shards": recheck.sample.shards,
+        "within": recheck.sample.within,
+        "units_picked": recheck.picked,
+        "units_recomputed": recheck.recomputed,
+        "escape_chance": escapes_to_json(recheck.drawn_from, recheck.recomputed),
+    })
+}
 
-    fn escapes_to_json(&self, recomputed: u64) -> Value {
-        let chance = |wrong| escape_chance(self.ledger().tally.units(), recomputed, wrong);
-        WRONG_UNITS.into_iter().map(|wrong| (wrong.to_string(), chance(wrong))).collect()
-    }
+fn escapes_to_json(units: u64, recomputed: u64) -> Value {
+    let chance = |wrong: u64| (wrong.to_string(), escape_chance(units, recomputed, wrong));
+    WRONG_UNITS.into_iter().map(chance).collect()
 }

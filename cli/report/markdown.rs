@@ -1,6 +1,6 @@
 //! The report for people.
 
-use queens_ledger::{Label, Reading, published};
+use queens_ledger::{Label, Reading, Sample, published};
 
 use super::{Count, FACETS, Report, core_hours};
 use crate::ledgers::rechecks::{WRONG_UNITS, escape_chance};
@@ -115,21 +115,25 @@ impl Count {
     }
 
     fn rechecks_section(&self) -> Vec<String> {
-        let row = |[by, seed, share]: [String; 3], done: String, recomputed| {
-            let [one, ten, hundred] = WRONG_UNITS.map(|wrong| {
-                escape_chance(self.ledger().tally.units(), recomputed, wrong)
-                    .map_or("–".into(), chance)
-            });
+        let row = |[by, seed, share, done]: [String; 4], units, recomputed| {
+            let [one, ten, hundred] = WRONG_UNITS
+                .map(|wrong| escape_chance(units, recomputed, wrong).map_or("–".into(), chance));
             [by, seed, share, done, one, ten, hundred]
         };
         let each = self.rechecks.iter().map(|recheck| {
+            let Sample { seed, share, within, .. } = recheck.sample;
             let by = if recheck.by_coordinator { "The coordinator" } else { "`verify`" };
-            let sample =
-                [by.into(), recheck.sample.seed.to_string(), recheck.sample.share.to_string()];
-            row(sample, format!("{} of {}", recheck.recomputed, recheck.picked), recheck.recomputed)
+            let by = within.map_or(by.into(), |shard| format!("{by}, within shard {shard}"));
+            let done = format!("{} of {}", recheck.recomputed, recheck.picked);
+            row(
+                [by, seed.to_string(), share.to_string(), done],
+                recheck.drawn_from,
+                recheck.recomputed,
+            )
         });
-        let all = ["All together".into(), "–".into(), self.share(self.repeats.route)];
-        let rows = each.chain([row(all, self.repeats.route.to_string(), self.repeats.route)]);
+        let both = self.repeats.route;
+        let all = ["All together".into(), "–".into(), self.share(both), both.to_string()];
+        let rows = each.chain([row(all, self.ledger().tally.units(), both)]);
         let heading = [
             "Recheck",
             "Seed",
@@ -141,9 +145,9 @@ impl Count {
         ];
         let mut parts = vec![
             table(heading, rows),
-            "The last columns give the chance that so many wrong units, placed with no knowledge of \
-             the seed, would all have escaped. Both routes share the method's weights, so only \
-             another method checks those."
+            "The last columns give the chance that so many wrong units would all have escaped, if they \
+             lay at random in the part that was sampled. Both routes share the method's weights, so \
+             only another method checks those."
                 .into(),
         ];
         if self.rechecks.iter().any(|recheck| recheck.recomputed < recheck.picked) {

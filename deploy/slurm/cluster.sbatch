@@ -157,7 +157,12 @@ coordinate() {
   disband
   interruptibly "$queens" export $job --force --out "$dir/result.ledger" --access "$dir/admin.access"
   count=$(admin wait $job)
-  echo "$count" | tee "$dir/count"
+  # The sum of a range of shards must not be taken for the count.
+  if [[ $(admin status $job --json) == *'"shard":'* ]]; then
+    echo "The shards are done. queens merge adds $dir/result.ledger to the others."
+  else
+    echo "$count" | tee "$dir/count"
+  fi
 }
 
 if [[ -z ${SLURM_JOB_ID:-} ]] || (($# < 2)); then

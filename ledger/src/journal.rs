@@ -4,7 +4,9 @@ use queens_solver::{Fingerprint, Plan};
 use serde::{Deserialize, Serialize};
 
 use crate::record::fingerprint_form;
-use crate::{Computer, ComputerId, Label, OwnerError, Record, Share, text_form};
+use crate::{
+    Computer, ComputerId, Header, Label, OwnerError, Record, Shard, Share, json_only, text_form,
+};
 
 /// A job's number, from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -26,6 +28,15 @@ pub struct JobSpec {
     pub name: Option<Label>,
     /// The share of the slots to repeat by the other route.
     pub recheck: Share,
+    /// The part of the plan to count, if not all of it.
+    #[serde(default, with = "json_only", skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
+}
+
+impl std::fmt::Display for JobSpec {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        Header { shard: self.shard, ..Header::new(self.plan.clone()) }.fmt(f)
+    }
 }
 
 /// Why a computer's results no longer count.
@@ -51,7 +62,7 @@ pub enum Entry {
     Failed(JobId, String),
     /// A stopped job was taken up again.
     Resumed(JobId),
-    /// Who the next records of this id come from.
+    /// Who the next records of this id come from. A later one adds to its provenance.
     Computer(Computer),
     /// A result.
     Record(Record),

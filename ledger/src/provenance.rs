@@ -10,7 +10,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use queens_solver::Plan;
 use serde::{Deserialize, Serialize};
 
-use crate::{Label, Share, text_form};
+use crate::{Label, Shard, Share, text_form};
 
 const DAY_SECONDS: u64 = 86_400;
 
@@ -69,12 +69,15 @@ pub struct Sample {
     /// The number of shards that it was spread over, if it was.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shards: Option<u32>,
+    /// The part of the plan that it was drawn from, if not all of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub within: Option<Shard>,
 }
 
 impl Sample {
     /// What a coordinator rechecks of a job as it runs.
-    pub fn of_job(plan: &Plan, share: Share) -> Self {
-        Self { seed: plan.fingerprint().to_bits(), share, shards: None }
+    pub fn of_job(plan: &Plan, share: Share, within: Option<Shard>) -> Self {
+        Self { seed: plan.fingerprint().to_bits(), share, shards: None, within }
     }
 }
 

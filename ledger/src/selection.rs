@@ -8,7 +8,7 @@ use queens_solver::Plan;
 use serde::{Deserialize, Serialize};
 
 /// One of several equal stretches of a plan's slots, or a run of them: `3/64` or `0-39/64`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Shard {
     first: u32,

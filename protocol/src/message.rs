@@ -161,6 +161,14 @@ pub enum Query {
     /// The computers of an import, with the provenance that [`Query::Import`] has no room for.
     /// Answered by [`Answer::Imported`].
     ImportComputers(#[serde(with = "json_form")] Vec<Computer>),
+    /// [`Query::Submit`] for a job with a shard, which that has no room for.
+    SubmitShard {
+        /// What to count.
+        #[serde(with = "json_form")]
+        spec: Box<JobSpec>,
+        /// It starts as cancelled.
+        stopped: bool,
+    },
 }
 
 impl Query {

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use queens_ledger::{Computer, JobId, Label};
+use queens_ledger::{Computer, JobId, Label, Shard};
 use serde::{Deserialize, Serialize};
 
 /// A coordinator's jobs and workers.
@@ -54,6 +54,9 @@ pub struct JobStatus {
     pub method: String,
     /// The plan's text.
     pub plan: String,
+    /// The part of the plan that it counts, such as `0-39/64`, if not all. Its count is then partial.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
     /// The plan's fingerprint.
     pub fingerprint: String,
     /// The share of its slots that have a result, from 0 to 1.

@@ -3,16 +3,76 @@
 use std::fs;
 use std::path::Path;
 
-use queens_ledger::host_name;
+use queens_ledger::{Day, host_name};
 use serde_json::{Value, json};
 
 use crate::sites::recast;
-use crate::support::{Process, Sandbox};
+use crate::support::{Process, Sandbox, published};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 fn only_count(sandbox: &Sandbox, files: &str) -> Value {
     sandbox.run(&format!("report {files} --json")).json()["counts"][0].clone()
+}
+
+/// Does what a template does, with no Slurm. `.ci/suites/slurm` runs the templates themselves.
+fn run_as_slurm_would(sandbox: &Sandbox, template: &str, folder: &str, rest: &[&str]) {
+    fs::create_dir_all(sandbox.path(folder)).unwrap();
+    let run = |command: String| _ = sandbox.run(&command).ok();
+    let result = format!("--out {folder}/result.ledger");
+    if template.ends_with("cluster.sbatch") {
+        let _coordinator = sandbox.coordinator(&format!("--state {folder}"));
+        let _worker = sandbox.worker(&format!("--access {folder} --host {folder}-node"));
+        run(format!("submit {} --wait --access {folder}", rest.join(" ")));
+        return run(format!("export 1 --access {folder} {result}"));
+    }
+    let all = |count: u32| format!("0-{}/{count}", count - 1);
+    let shards = rest[0].parse().map_or(rest[0].to_owned(), all);
+    let (command, part) = (rest[1..].join(" "), format!("--shard {shards} --out {folder}/part"));
+    if rest[1] == "verify" {
+        run(format!("{command} {part}"));
+        run(format!("merge {} {folder}/part {result}", rest[2]));
+    } else {
+        run(format!("count {command} {part}"));
+        run(format!("merge {folder}/part --shard {shards} {result}"));
+    }
+}
+
+#[test]
+fn the_manual_leads_from_an_estimate_to_a_report() {
+    let (sandbox, first_day) = (Sandbox::new(), Day::today().to_string());
+    let page = fs::read_to_string(Path::new(ROOT).join("docs/proof.md")).unwrap();
+    let steps = page.split("\n## ").filter(|section| section.starts_with(char::is_numeric));
+    let blocks = steps.flat_map(|step| step.split("```sh\n").skip(1));
+    for line in blocks.flat_map(|block| block.split("```").next().unwrap().lines()) {
+        let smaller = [(" 30", " 15"), ("--seconds 60", "--seconds 1"), ("avx2", "portable")];
+        let line = smaller.iter().fold(line.to_owned(), |line, (from, to)| line.replace(from, to));
+        match Vec::from_iter(line.split(" #").next().unwrap().split_whitespace())[..] {
+            ["sbatch", template, folder, ref rest @ ..] => {
+                run_as_slurm_would(&sandbox, template, folder, rest);
+            }
+            ["queens", ref words @ .., ">", file] => {
+                fs::write(sandbox.path(file), sandbox.run(&words.join(" ")).ok()).unwrap();
+            }
+            ["queens", ref words @ ..] => _ = sandbox.run(&words.join(" ")).ok(),
+            _ => panic!("`{line}` needs a script of the user's own"),
+        }
+    }
+    let markdown = fs::read_to_string(sandbox.path("REPORT.md")).unwrap();
+    assert!(markdown.starts_with(&format!("# Q(15) = {}\n", published(15))), "{markdown}");
+    for words in [
+        "methods **agree**",
+        "| `verify` | 2027 | 1% |",
+        "| The coordinator, within shard 0-39/64 |",
+        "site-a-node",
+    ] {
+        assert!(markdown.contains(words), "it lacks {words:?}:\n{markdown}");
+    }
+    assert!(!markdown.contains("not record") && !markdown.contains("unfinished"), "{markdown}");
+    let count = only_count(&sandbox, "q30-checked.ledger.gz");
+    let [first, last] =
+        ["first_date", "last_date"].map(|it| count[it].as_str().unwrap().to_owned());
+    assert!(first_day <= first && first <= last && last <= Day::today().to_string());
 }
 
 #[test]

@@ -45,6 +45,31 @@ fn a_range_of_shards_is_its_shards_with_both_ends() {
 }
 
 #[test]
+fn a_cluster_does_one_range_and_another_site_the_rest() {
+    let sandbox = Sandbox::new();
+    let coordinator = sandbox.coordinator("");
+    let _worker = sandbox.worker("");
+    let first = sandbox.run("submit 13 --shard 0-39/64 --name part --wait");
+    assert!(first.stderr.contains("partial sum: shard 0-39/64"), "{first:?}");
+    assert_eq!(first.ok(), sandbox.run("count 13 --shard 0-39/64 --out again").ok());
+    assert_eq!(sandbox.job(1).units_done, sandbox.run("merge again --json").json()["units_done"]);
+    sandbox.run("submit 13 --name part").fails(2, "has that name");
+
+    // It takes on more, and each job keeps a sum and a ledger of its own.
+    let second = sum(&sandbox, "submit 13 --shard 40-47/64 --wait");
+    assert_eq!(second, sum(&sandbox, "count 13 --shard 40-47/64 --out more"));
+    drop(coordinator);
+    let _coordinator = sandbox.coordinator("");
+    assert_eq!(sandbox.run("wait 1").ok(), first.ok());
+    assert!(sandbox.job(1).warnings.is_empty() && sandbox.run("status").ok().contains("0-39/64"));
+    sandbox.run("export 1 --out a").ok();
+    sandbox.run("merge a").fails(3, "shards: 40/64 to 63/64.");
+    sandbox.run("count 13 --shard 5-7/8 --out b").ok();
+    assert_eq!(sandbox.run("merge a b").ok(), published(13));
+    assert_eq!(sandbox.run("submit 13 --wait").ok(), published(13));
+}
+
+#[test]
 fn a_count_goes_on_from_ledgers_and_repeats_nothing() {
     let sandbox = Sandbox::new();
     sandbox.run("count 13 --method prefix --shard 1-2/5 --out begun").ok();

@@ -178,7 +178,7 @@ impl Chaos {
         let plan = self.plan();
         let least = if self.has_liars { 1e-9 } else { 0.0 };
         let recheck = Share::of(self.pick([least, least, 0.05, 0.5]));
-        let spec = Box::new(JobSpec { plan, name: None, recheck });
+        let spec = Box::new(JobSpec { plan, name: None, recheck, shard: None });
         self.command(Query::Submit { spec, stopped: false });
     }
 

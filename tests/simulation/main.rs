@@ -10,6 +10,7 @@ mod queue;
 mod referee;
 mod refolding;
 mod reports;
+mod sites;
 mod stage;
 mod storage;
 mod trust;

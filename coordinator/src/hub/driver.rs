@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use queens_ledger::JournalError;
+use queens_ledger::{Day, JournalError};
 use queens_protocol::{Link, Reply, Request};
 use tokio::sync::{mpsc, watch};
 use tokio::task::AbortHandle;
@@ -56,12 +56,16 @@ impl Driver {
         let mut ticks = tokio::time::interval(TICK.min(often_enough));
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         self.handle(Event::Tick);
-        let mut stopping = false;
+        let (mut stopping, mut today) = (false, None);
         while !stopping || self.scheduler.is_writing() {
             let input = tokio::select! {
                 _ = ticks.tick() => Input::Event(Event::Tick),
                 Some(input) = queue.recv() => input,
             };
+            let day = Day::today();
+            if today.replace(day) != Some(day) {
+                self.handle(Event::NewDay(day));
+            }
             match input {
                 Input::Stop => stopping = true,
                 Input::Written(Ok(())) => self.handle(Event::Written),

@@ -1,6 +1,6 @@
 //! The one place where a new record is accepted, whether a worker, an import or the referee gives it.
 
-use queens_ledger::{Added, Computer, ComputerId, Effort, Entry, Record, Share};
+use queens_ledger::{Added, Computer, ComputerId, Day, Effort, Entry, Provenance, Record, Share};
 
 use super::{Inconsistent, Scheduler};
 
@@ -46,6 +46,12 @@ impl Scheduler {
         if added != Added::Nothing {
             self.changes += 1;
             state.changed = self.changes;
+            // The journal hears of a computer again on each day that it delivers.
+            let known = self.roster.stored(computer).filter(|_| source == Source::Computed);
+            if let Some(dated) = known.and_then(|known| dated(known, self.today)) {
+                self.roster.store(&dated);
+                self.outbox.write(Entry::Computer(dated));
+            }
             self.outbox.write(Entry::Record(record));
         }
         if !was_complete {
@@ -55,10 +61,11 @@ impl Scheduler {
         Ok(added)
     }
 
-    /// Describes a computer in the journal, once, ahead of the entries that name it.
+    /// Describes a computer in the journal, ahead of the entries that name it, unless that is no news.
     pub(super) fn introduce(&mut self, computer: &Computer) {
-        if self.roster.stored(computer.id).is_none() {
-            self.roster.store(computer.clone());
+        let known = self.roster.stored(computer.id);
+        if known.is_none_or(|known| known.provenance.clone().absorb(&computer.provenance)) {
+            self.roster.store(computer);
             self.outbox.write(Entry::Computer(computer.clone()));
         }
     }
@@ -66,7 +73,17 @@ impl Scheduler {
     /// The same for a connected worker. Joining is not enough, or idle workers would fill the store.
     pub(super) fn introduce_worker(&mut self, id: ComputerId) {
         if let Some(worker) = self.roster.get(id).filter(|_| self.roster.stored(id).is_none()) {
-            self.introduce(&worker.computer.clone());
+            let computer = &worker.computer;
+            self.introduce(&dated(computer, self.today).unwrap_or_else(|| computer.clone()));
         }
     }
+}
+
+/// The computer with `today` among its dates, if it is not yet.
+fn dated(computer: &Computer, today: Option<Day>) -> Option<Computer> {
+    let day = today?;
+    let is_new = computer.provenance.dates.is_none_or(|[first, last]| day < first || last < day);
+    let mut computer = is_new.then(|| computer.clone())?;
+    computer.provenance.absorb(&Provenance::on(day));
+    Some(computer)
 }

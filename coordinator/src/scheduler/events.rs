@@ -1,6 +1,6 @@
 //! What goes into a scheduler, and what comes out.
 
-use queens_ledger::{Batch, Entry, Record};
+use queens_ledger::{Batch, Day, Entry, Record};
 use queens_protocol::{Reply, Request, Role};
 use queens_solver::Plan;
 
@@ -27,6 +27,8 @@ pub enum Event {
     Computed(Result<Record, String>),
     /// The outcome of an [`Action::Refold`].
     Refolded(Vec<Refolded>),
+    /// A day began, or this run did. The date goes into the ledger, and decides nothing.
+    NewDay(Day),
     /// Time passed. It should come several times within the worker timeout.
     Tick,
 }

@@ -35,7 +35,7 @@ pub use events::{Action, Event, PeerId};
 use on_dispute::Referee;
 use on_peer::Peer;
 use on_void::Refolds;
-use queens_ledger::{JobId, JobSpec};
+use queens_ledger::{Day, JobId, JobSpec};
 use queens_protocol::status::{JobState, WorkerState};
 pub use replay::Inconsistent;
 use state::{History, Jobs, Outbox, Plans, Roster};
@@ -68,6 +68,7 @@ pub struct Scheduler {
     /// Monotonic time since the start. The wall clock is never read.
     now: Duration,
     last_tick: Duration,
+    today: Option<Day>,
     peers: BTreeMap<PeerId, Peer>,
     /// The commands that wait for news of a job.
     watchers: Vec<(PeerId, JobId)>,
@@ -97,6 +98,7 @@ impl Scheduler {
             started: false,
             now: Duration::ZERO,
             last_tick: Duration::ZERO,
+            today: None,
             peers: BTreeMap::new(),
             watchers: Vec::new(),
             jobs: Jobs::default(),
@@ -128,6 +130,7 @@ impl Scheduler {
             Event::WriteFailed(reason) => self.outbox.on_write_failed(reason),
             Event::Computed(outcome) => self.on_referee_computed(outcome),
             Event::Refolded(plans) => self.on_refolded(plans),
+            Event::NewDay(day) => self.today = Some(day),
             Event::Tick => self.on_tick(),
         }
         self.settle_disputes();

@@ -21,7 +21,8 @@ impl Scheduler {
     /// Checks that the peer may ask this, and answers. A change is answered once it is on disk.
     pub(super) fn on_query(&mut self, id: PeerId, query: Query) {
         let Some(peer) = self.peers.get_mut(&id) else { return };
-        peer.engaged |= matches!(query, Query::Submit { .. } | Query::Watch(_));
+        peer.engaged |=
+            matches!(query, Query::Submit { .. } | Query::SubmitShard { .. } | Query::Watch(_));
         let changes = query.needs_admin();
         let outcome = if changes && peer.role != Role::Admin {
             Err("worker.access can only compute and read: give admin.access with --access".into())
@@ -81,7 +82,9 @@ impl Scheduler {
                 return Ok(None);
             }
             Query::Job(job) => self.jobs.find(&job)?,
-            Query::Submit { spec, stopped } => self.on_submit(*spec, stopped)?,
+            Query::Submit { spec, stopped } | Query::SubmitShard { spec, stopped } => {
+                self.on_submit(*spec, stopped)?
+            }
             Query::Cancel(job) => self.on_cancel(self.jobs.find(&job)?),
             Query::Resume(job) => self.on_resume(self.jobs.find(&job)?),
         };
@@ -101,17 +104,17 @@ impl Scheduler {
 
     fn on_submit(&mut self, spec: JobSpec, stopped: bool) -> Result<JobId, Refusal> {
         if let Some(id) = spec.name.as_ref().and_then(|name| self.jobs.named(name.as_str())) {
-            let existing = &self.jobs[id].spec.plan;
-            if *existing != spec.plan {
+            let existing = &self.jobs[id].spec;
+            if existing.plan != spec.plan || existing.shard != spec.shard {
                 return Err(format!(
-                    "job {id} has that name and counts `{existing}`: choose another name"
+                    "job {id} has that name and counts {existing}: choose another name"
                 )
                 .into());
             }
             return Ok(id);
         }
         let id = self.jobs.next_id();
-        tracing::info!("job {id} counts `{}`", spec.plan);
+        tracing::info!("job {id} counts {spec}");
         self.commit(id, Entry::Job(id, spec));
         if stopped {
             self.commit(id, Entry::Cancelled(id));

@@ -38,7 +38,7 @@ impl Scheduler {
                 self.set_stop(*id, Some(Stop::Failed(account.clone())))?
             }
             Entry::Resumed(id) => self.set_stop(*id, None)?,
-            Entry::Computer(computer) => self.roster.store(computer.clone()),
+            Entry::Computer(computer) => self.roster.store(computer),
             Entry::Record(record) if self.roster.voids.contains(record.computer) => {}
             Entry::Record(record) => {
                 self.changes += 1;
@@ -94,7 +94,7 @@ impl Scheduler {
 
     fn set_stop(&mut self, id: JobId, stop: Option<Stop>) -> Result<(), Inconsistent> {
         let job = self.jobs.get_mut(id).ok_or(Inconsistent::NoJob(id))?;
-        self.plans.set_job(job.plan(), id, job.spec.recheck, stop.is_none());
+        self.plans.set_job(job.plan(), id, &job.spec, stop.is_none());
         self.changes += 1;
         (job.stop, job.changed) = (stop, self.changes);
         Ok(())

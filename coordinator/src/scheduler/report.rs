@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use queens_ledger::{Computer, JobId, Tally, VoidReason, published};
+use queens_ledger::{Computer, JobId, Provenance, Tally, VoidReason, published};
 use queens_protocol::status::{JobState, JobStatus, Status, WorkerState, WorkerStatus};
 
 use super::Scheduler;
@@ -80,11 +80,14 @@ impl Scheduler {
             Some(Stop::Failed(account)) => Some(account.clone()),
             Some(Stop::Cancelled) | None => None,
         };
+        let shard = job.spec.shard;
+        let sum =
+            || shard.map_or(work.tally.sum(), |it| work.tally.sum_within(it.slots(plan.slots())));
         JobStatus {
             id,
             name: job.spec.name.clone(),
             state,
-            count: (state == JobState::Finished).then(|| work.tally.sum().to_string()),
+            count: (state == JobState::Finished).then(|| sum().to_string()),
             end_order: match state {
                 JobState::Running => None,
                 JobState::Cancelled => Some(job.changed),
@@ -93,6 +96,7 @@ impl Scheduler {
             n: plan.problem().size(),
             method: work.method.clone(),
             plan: plan.to_string(),
+            shard,
             fingerprint: plan.fingerprint().to_string(),
             progress: work.progress(),
             units_done: figures.units,
@@ -107,6 +111,7 @@ impl Scheduler {
             disagreements_open: figures.disputed,
             warnings: match state {
                 JobState::Running => self.job_warnings(work),
+                JobState::Finished if shard.is_some() => Vec::new(),
                 JobState::Finished => mismatch(&work.tally).into_iter().collect(),
                 JobState::Cancelled => {
                     let advice = |why| {
@@ -185,7 +190,8 @@ impl Scheduler {
     ) -> WorkerStatus {
         let effort = self.roster.effort_of(computer.id);
         WorkerStatus {
-            computer: computer.clone(),
+            // With thousands of workers, their provenance would swell every status.
+            computer: Computer { provenance: Provenance::default(), ..computer.clone() },
             state,
             threads,
             units_done: effort.units,

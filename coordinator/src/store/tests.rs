@@ -58,7 +58,10 @@ fn filled(entries: &[Entry]) -> (TempDir, u64) {
     let state = TempDir::new().unwrap();
     let mut store = Store::open(state.path(), &mut scheduler()).unwrap();
     store
-        .append(&[Entry::Job(JobId(1), JobSpec { plan: plan(), name: None, recheck: Share::NONE })])
+        .append(&[Entry::Job(
+            JobId(1),
+            JobSpec { plan: plan(), name: None, recheck: Share::NONE, shard: None },
+        )])
         .unwrap();
     store.append(entries).unwrap();
     drop(store);

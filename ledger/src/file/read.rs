@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Read;
+use std::ops::Range;
 use std::path::Path;
 
 use queens_solver::{Plan, Unit};
@@ -114,15 +115,18 @@ impl Ledger {
         let slots = Shard::slots_of(shard, self.tally.plan());
         reader.visit(|found| match found {
             Found::Computer(computer) => _ = computer.add_to(&mut self.computers),
-            Found::Record { record, units, .. } => {
-                let own = &record.batch.slots;
-                if slots.start <= own.start && own.end <= slots.end {
-                    self.tally.add_units(record, units);
-                } else if let Some((part, units)) = record.within(&slots, units) {
-                    self.tally.add_units(&part, units);
-                }
-            }
+            Found::Record { record, units, .. } => self.add_within(record, units, &slots),
         })
+    }
+
+    /// Adds the part of a record that lies in `slots`. `units` are the record's.
+    pub fn add_within(&mut self, record: &Record, units: &[Unit], slots: &Range<u64>) {
+        let own = &record.batch.slots;
+        if slots.start <= own.start && own.end <= slots.end {
+            self.tally.add_units(record, units);
+        } else if let Some((part, units)) = record.within(slots, units) {
+            self.tally.add_units(&part, units);
+        }
     }
 }
 

@@ -22,16 +22,6 @@ impl Tally {
             && record.batch.slots.clone().all(|slot| self.covered.contains(slot))
     }
 
-    /// The sum of the units in these slots so far, with the first value of any disputed one.
-    pub fn sum_within(&self, slots: Range<u64>) -> u128 {
-        let sum_of_page = |slots: Range<u64>| {
-            let mut votes = self.votes_in(slots);
-            votes.dedup_by_key(|&mut (slot, _)| slot);
-            votes.iter().map(|(_, vote)| u128::from(vote.value)).sum::<u128>()
-        };
-        Pages::cut(slots).map(sum_of_page).sum()
-    }
-
     /// Each stretch of slots that was computed by the other route, with its computer.
     pub fn rechecked(&self) -> impl Iterator<Item = (Range<u64>, ComputerId)> {
         let fragments = self.pages.overlapping(0..self.plan.slots()).map(|(fragment, _)| fragment);

@@ -16,10 +16,14 @@ use queens_solver::{Plan, Route, Unit};
 use rangemap::RangeSet;
 
 use crate::slot_set::SlotSet;
+use crate::sparse::Sparse;
 use crate::{Batch, ComputerId, Malformed, Record};
 
 /// Fewer units than this say too little about their spread.
 const FEWEST_FOR_ESTIMATE: u64 = 30;
+
+/// The sum of a shard is read for every status, so only its two ends are added up unit by unit.
+const SUMMED_SLOTS: u64 = 1 << 12;
 
 /// What one computer found for one unit by one route.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,6 +85,8 @@ pub struct Tally {
     units: u64,
     units_twice: u64,
     sum: u128,
+    /// The part of the sum in each stretch of [`SUMMED_SLOTS`].
+    sums: Sparse<u128>,
     squares: f64,
     disputed: BTreeSet<u64>,
 }
@@ -99,6 +105,7 @@ impl Tally {
             units: 0,
             units_twice: 0,
             sum: 0,
+            sums: Sparse::default(),
             squares: 0.0,
             disputed: BTreeSet::new(),
         }
@@ -187,6 +194,7 @@ impl Tally {
         let Some(&(_, first)) = earlier.first() else {
             self.units += 1;
             self.sum += u128::from(vote.value);
+            *self.sums.get_mut(slot / SUMMED_SLOTS) += u128::from(vote.value);
             self.squares += (vote.value as f64).powi(2);
             return true;
         };
@@ -263,6 +271,19 @@ impl Tally {
     /// The sum of the units so far, with the first value of any disputed one.
     pub fn sum(&self) -> u128 {
         self.sum
+    }
+
+    /// The same of these slots alone.
+    pub fn sum_within(&self, Range { start, end }: Range<u64>) -> u128 {
+        let by_units = |slots| {
+            let mut votes = self.votes_in(slots);
+            votes.dedup_by_key(|&mut (slot, _)| slot);
+            votes.iter().map(|(_, vote)| u128::from(vote.value)).sum::<u128>()
+        };
+        let from = start.next_multiple_of(SUMMED_SLOTS).min(end);
+        let to = (end - end % SUMMED_SLOTS).max(from);
+        let between = self.sums.range(from / SUMMED_SLOTS..to / SUMMED_SLOTS);
+        by_units(start..from) + between.map(|(_, sum)| sum).sum::<u128>() + by_units(to..end)
     }
 
     /// The likely total. Any stretch of slots is a fair sample, and so is what is covered.

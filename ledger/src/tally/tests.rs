@@ -126,3 +126,25 @@ fn a_malformed_record_changes_nothing() {
     }
     assert_models(&tally, &[]);
 }
+
+#[test]
+fn a_stretch_of_slots_sums_to_its_units_wherever_it_ends() {
+    let plan = Plan::prefix(queens_solver::Problem::empty(12).unwrap(), Some(5)).unwrap();
+    let (mut tally, mut rest) = (Tally::new(plan.clone()), 0..plan.slots());
+    while !rest.is_empty() {
+        let (batch, _) = Batch::cut(&plan, rest.clone(), Route::Main, 100);
+        rest.start = batch.slots.end;
+        let values: Vec<u64> = plan.units(batch.slots.clone()).map(|unit| unit.id).collect();
+        for computer in [1, 2].map(ComputerId) {
+            let (batch, values) = (batch.clone(), values.clone());
+            tally.add(&Record { batch, values, cpu_micros: 0, computer }).unwrap();
+        }
+    }
+    let ends = [0, 1, 77, SUMMED_SLOTS - 1, SUMMED_SLOTS, 3 * SUMMED_SLOTS + 5, plan.slots()];
+    for (place, &start) in ends.iter().enumerate() {
+        for &end in &ends[place..] {
+            let expected: u128 = plan.units(start..end).map(|unit| u128::from(unit.id)).sum();
+            assert_eq!(tally.sum_within(start..end), expected, "{start}..{end}");
+        }
+    }
+}

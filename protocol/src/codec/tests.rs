@@ -143,8 +143,12 @@ fn the_largest_request_of_each_kind_makes_the_round_trip() {
     let (computer, holding) = (largest_computer(), vec![largest_batch(); MAX_HOLDING]);
     assert_round_trip(Request::Worker(FromWorker::Join { computer, threads: u32::MAX, holding }));
     assert_round_trip(Request::Worker(FromWorker::Record(largest_record.clone())));
-    let spec =
-        JobSpec { plan: longest_plan(), name: Some(longest_label()), recheck: Share::of(1.0) };
+    let spec = JobSpec {
+        plan: longest_plan(),
+        name: Some(longest_label()),
+        recheck: Share::of(1.0),
+        shard: None,
+    };
     for query in [
         Query::Submit { spec: Box::new(spec), stopped: true },
         Query::Discard { target: Target::Host(longest_label()), confirmed: true },

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use queens_coordinator::{Action, Event, PeerId};
-use queens_ledger::{Batch, ComputerId, Entry, Record, VoidReason};
+use queens_ledger::{Batch, ComputerId, Entry, Record, Shard, VoidReason};
 use queens_protocol::status::{JobState, JobStatus, Status};
 use queens_protocol::{Answer, FromWorker, Query, Reply, Request, Target, ToWorker};
 use queens_solver::{Fingerprint, Plan, Route};
@@ -153,21 +153,22 @@ impl Audit {
         assert!(is_durable, "{change:?} was acknowledged before it was on disk");
     }
 
-    /// How many of a plan's units have a value on disk that counts.
-    fn units_stored(&self, plan: &Plan) -> u64 {
+    /// The slots of a plan's units that have a value on disk that counts.
+    fn units_stored(&self, plan: &Plan) -> BTreeSet<u64> {
         let counted = self.stored.iter().filter(|((fingerprint, computer, _), _)| {
             *fingerprint == plan.fingerprint() && !self.voided.contains(computer)
         });
-        BTreeSet::from_iter(counted.flat_map(|(_, slots)| slots)).len() as u64
+        counted.flat_map(|(_, slots)| slots).copied().collect()
     }
 
     fn check(&self, job: &JobStatus) {
         assert_eq!(job.count.is_some(), job.state == JobState::Finished);
         let Some(count) = &job.count else { return };
         let plan = job.plan.parse().unwrap();
-        assert_eq!(*count, units::total(&plan), "job {} shows a wrong count", job.id);
-        let stored = self.units_stored(&plan);
-        assert_eq!(stored, units::count(&plan), "job {} shows a count that is not on disk", job.id);
+        let slots = Shard::slots_of(job.shard, &plan);
+        assert_eq!(*count, units::sum(&plan, slots.clone()), "job {} shows a wrong count", job.id);
+        let stored = self.units_stored(&plan).range(slots.clone()).count();
+        assert_eq!(stored, plan.units(slots).count(), "job {}'s count is not on disk", job.id);
     }
 
     /// `before` has the jobs' states as the last coordinator left them.
@@ -176,7 +177,7 @@ impl Audit {
             assert_eq!(status.jobs[place].state, JobState::Finished, "a restart reopened a job");
         }
         for job in &status.jobs {
-            let stored = self.units_stored(&job.plan.parse().unwrap());
+            let stored = self.units_stored(&job.plan.parse().unwrap()).len() as u64;
             assert_eq!(job.units_done, stored, "a restart lost or made up results");
         }
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use queens_coordinator::{Action, Config, Event, Refold, Scheduler};
-use queens_ledger::{ComputerId, Entry, JobId, JobSpec, Record, Share};
+use queens_ledger::{ComputerId, Day, Entry, JobId, JobSpec, Record, Share};
 use queens_protocol::status::{JobState, JobStatus, Status};
 use queens_protocol::{Answer, Query, Reply, Request, Role};
 use queens_solver::{Plan, Route};
@@ -192,13 +192,17 @@ impl World {
         answer
     }
 
+    pub(crate) fn begin_day(&mut self, day: Day) {
+        self.coordinate(Input::Event(Event::NewDay(day)));
+    }
+
     pub(crate) fn status(&mut self) -> Status {
         let Answer::Status(status) = self.ask(Query::Status) else { panic!("no status") };
         *status
     }
 
     pub(crate) fn submit(&mut self, plan: &Plan, recheck: Share) -> JobId {
-        self.submit_spec(JobSpec { plan: plan.clone(), name: None, recheck }, false)
+        self.submit_spec(JobSpec { plan: plan.clone(), name: None, recheck, shard: None }, false)
     }
 
     /// What `queens submit --from` does.
@@ -208,13 +212,14 @@ impl World {
         recheck: Share,
         records: Vec<Record>,
     ) -> JobId {
-        let job = self.submit_spec(JobSpec { plan: plan.clone(), name: None, recheck }, true);
+        let job = self
+            .submit_spec(JobSpec { plan: plan.clone(), name: None, recheck, shard: None }, true);
         self.ask(import_of(records));
         self.ask(Query::Resume(job.to_string()));
         job
     }
 
-    fn submit_spec(&mut self, spec: JobSpec, stopped: bool) -> JobId {
+    pub(crate) fn submit_spec(&mut self, spec: JobSpec, stopped: bool) -> JobId {
         let query = Query::Submit { spec: Box::new(spec), stopped };
         let Answer::Job(job) = self.ask(query) else { panic!("no job") };
         job.id

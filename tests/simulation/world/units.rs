@@ -1,5 +1,7 @@
 //! Made-up values for a plan's units, so that nothing has to be counted.
 
+use std::ops::Range;
+
 use queens_ledger::{Batch, ComputerId, Record};
 use queens_solver::{Fingerprint, Plan, Problem};
 
@@ -22,7 +24,11 @@ pub(crate) fn count(plan: &Plan) -> u64 {
 }
 
 pub(crate) fn total(plan: &Plan) -> String {
-    let values = plan.units(0..plan.slots()).map(|unit| value(plan.fingerprint(), unit.id));
+    sum(plan, 0..plan.slots())
+}
+
+pub(crate) fn sum(plan: &Plan, slots: Range<u64>) -> String {
+    let values = plan.units(slots).map(|unit| value(plan.fingerprint(), unit.id));
     values.map(u128::from).sum::<u128>().to_string()
 }
 

@@ -1,9 +1,9 @@
 //! One plan's results, and what it still needs: first computations, and rechecks.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use queens_ledger::{Batch, ComputerId, JobId, Share, Tally};
+use queens_ledger::{Batch, ComputerId, JobId, JobSpec, Shard, Share, Tally};
 use queens_solver::{Plan, Route, Unit};
 use rangemap::RangeSet;
 
@@ -45,6 +45,8 @@ pub(crate) struct PlanState {
     pub(crate) checks: Checks,
     /// The jobs of this plan that are not stopped, by the share that each wants rechecked.
     live_jobs: BTreeSet<(Share, JobId)>,
+    /// Of its jobs that count only a part. While there are none, the focus stays as it was given.
+    shards: BTreeMap<JobId, Shard>,
     /// The queues must be derived from the tally anew.
     stale: bool,
     pub(crate) failures: Failures,
@@ -72,6 +74,7 @@ impl PlanState {
             rechecks: Queue::default(),
             checks: Checks::default(),
             live_jobs: BTreeSet::new(),
+            shards: BTreeMap::new(),
             stale: true,
             failures: Failures::default(),
             undecided: None,
@@ -87,7 +90,8 @@ impl PlanState {
         self.tally.plan()
     }
 
-    pub(super) fn set_job(&mut self, job: JobId, recheck: Share, live: bool) {
+    pub(super) fn set_job(&mut self, job: JobId, spec: &JobSpec, live: bool) {
+        let recheck = spec.recheck;
         self.checks.probing |= recheck != Share::NONE;
         if live {
             self.live_jobs.insert((recheck, job));
@@ -96,6 +100,19 @@ impl PlanState {
         }
         let share = self.live_jobs.last().map_or(Share::NONE, |&(share, _)| share);
         self.stale |= std::mem::replace(&mut self.checks.share, share) != share;
+        self.shards.extend(spec.shard.map(|shard| (job, shard)));
+        if !self.shards.is_empty() && self.is_wanted() {
+            self.refocus();
+        }
+    }
+
+    /// Aims at all that the live jobs want, so they run until the last of it is done.
+    fn refocus(&mut self) {
+        let shards = self.live_jobs.iter().map(|(_, job)| self.shards.get(job).copied());
+        let focus =
+            Focus::new(shards.map(|shard| Shard::slots_of(shard, self.plan())), Route::Main);
+        self.stale |= focus.slots != self.focus.slots;
+        self.focus = focus;
     }
 
     pub(crate) fn live_jobs(&self) -> Vec<JobId> {

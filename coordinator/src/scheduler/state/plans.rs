@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Index;
 
-use queens_ledger::{JobId, Share};
+use queens_ledger::{JobId, JobSpec};
 use queens_solver::{Fingerprint, Plan};
 
 use super::PlanState;
@@ -51,8 +51,8 @@ impl Plans {
     }
 
     /// Notes whether one of a plan's jobs wants it computed.
-    pub(crate) fn set_job(&mut self, plan: Fingerprint, job: JobId, recheck: Share, live: bool) {
-        self.known_mut(plan).set_job(job, recheck, live);
+    pub(crate) fn set_job(&mut self, plan: Fingerprint, job: JobId, spec: &JobSpec, live: bool) {
+        self.known_mut(plan).set_job(job, spec, live);
         self.revision += 1;
     }
 

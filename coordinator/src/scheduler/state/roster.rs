@@ -187,11 +187,11 @@ impl Roster {
         self.stored.get(&id)
     }
 
-    pub(crate) fn store(&mut self, computer: Computer) {
+    pub(crate) fn store(&mut self, computer: &Computer) {
         if self.voids.contains(computer.id) {
             self.void_listing.take();
         }
-        self.stored.insert(computer.id, computer);
+        computer.add_to(&mut self.stored);
     }
 
     pub(crate) fn effort_of(&self, id: ComputerId) -> Effort {
