@@ -1,6 +1,6 @@
 //! Published figures. A result is compared with them, and never taken from them.
 //!
-//! The OEIS data is under CC BY-SA 4.0.
+//! The terms from the OEIS are under CC BY-SA 4.0, unlike the code. The crate's NOTICE credits them.
 
 use queens_solver::Plan;
 

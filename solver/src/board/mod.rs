@@ -200,7 +200,7 @@ impl Board {
     }
 }
 
-/// Runs the manual's library example.
+/// Runs the README's example.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/boards.md")]
-struct Manual;
+#[doc = include_str!("../../README.md")]
+struct Readme;
