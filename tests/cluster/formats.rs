@@ -47,3 +47,26 @@ fn ledgers_of_format_1_open_whole() {
     sandbox.run("count 10 --shard 1/2 --out second").ok();
     assert_eq!(sandbox.run("merge shard.ledger second incomplete.ledger").ok(), published(10));
 }
+
+#[test]
+fn a_range_of_shards_and_provenance_open_from_a_ledger_and_a_store() {
+    let sandbox = Sandbox::new();
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/provenance-1");
+    for name in ["store.sqlite", "range.ledger"] {
+        fs::copy(fixtures.join(name), sandbox.path(name)).unwrap();
+    }
+    sandbox.run("export 1 --state . --out exported").ok();
+    sandbox.run("count 9 --shard 0/4 --out rest").ok();
+    for name in ["range.ledger", "exported"] {
+        let report = sandbox.run(&format!("report {name} --json")).json();
+        let (count, recheck) = (&report["counts"][0], &report["counts"][0]["rechecks"][0]);
+        let (shard, cpu) =
+            (&count["ledgers"][0]["shard"], &count["core_hours_by"]["cpu"][0]["name"]);
+        assert_eq!(
+            [shard, &recheck["within"], cpu, &count["last_date"]],
+            ["1-3/4", "1-3/4", "AMD EPYC", "2026-12-25"]
+        );
+        assert_eq!(recheck["percent"], 25.0);
+        assert_eq!(sandbox.run(&format!("merge {name} rest")).ok(), published(9));
+    }
+}

@@ -7,6 +7,7 @@ mod crashes;
 mod disk;
 mod failures;
 mod files;
+mod foreign;
 mod formats;
 mod ledgers;
 #[cfg(target_os = "linux")]
