@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 use queens_coordinator::listen;
-use queens_ledger::host_name;
 use queens_protocol::Address;
+use queens_protocol::host_name;
 use tokio::net::{TcpListener, lookup_host};
 use tokio::time::timeout;
 

@@ -3,8 +3,9 @@
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use queens_ledger::{Share, thread_cpu_time};
+use queens_ledger::Share;
 use queens_solver::{Counter, Kernel, Plan};
+use queens_worker::thread_cpu_time;
 
 use crate::world::{Machine, Setup, World, units};
 use crate::{at_least, show};

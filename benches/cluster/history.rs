@@ -4,10 +4,10 @@ use std::path::Path;
 use std::thread::{self, sleep};
 use std::time::{Duration, Instant};
 
-use queens_coordinator::status_file;
-use queens_ledger::{Batch, Computer, Entry, JobId, JobSpec, Journal, Label, Share};
+use queens_coordinator::{Journal, JournalEntry, status_file};
+use queens_ledger::{Batch, Computer, Label, Share};
 use queens_protocol::status::{JobState, WorkerState};
-use queens_protocol::{Dialer, FromWorker, HANDSHAKE_TIME, Request};
+use queens_protocol::{Dialer, FromWorker, HANDSHAKE_TIME, JobId, JobSpec, Request};
 use queens_solver::{Plan, Route};
 
 use crate::process::{Coordinator, Running, scratch, timed};
@@ -30,9 +30,12 @@ const HEARTBEAT_INTERVAL: Duration = Duration::from_millis(10);
 /// Above every unit id of a tiny board, so that ranges which end here and beyond are all whole.
 const END_OF_IDS: u64 = 1 << 20;
 
-fn job(id: u32, plan: &Plan) -> Entry {
+fn job(id: u32, plan: &Plan) -> JournalEntry {
     let name = Some(Label::new(&format!("job-{id}")));
-    Entry::Job(JobId(id), JobSpec { plan: plan.clone(), name, recheck: Share::NONE, shard: None })
+    JournalEntry::Job(
+        JobId(id),
+        JobSpec { plan: plan.clone(), name, recheck: Share::NONE, shard: None },
+    )
 }
 
 /// Finished jobs of as many plans, by two methods, each computed by a worker of its own.
@@ -41,8 +44,8 @@ fn write_ended_jobs(state: &Path) {
         let plan = if id % 2 == 0 { units::split(8) } else { units::prefix(8, 2) };
         let (plan, worker) = (plan.with_ids(0..2 * END_OF_IDS + u64::from(id)), u64::from(id));
         let (batch, _) = Batch::cut(&plan, 0..plan.slots(), Route::Main, Batch::MAX_UNITS);
-        let result = Entry::Record(record(&plan, batch, worker));
-        [job(id, &plan), Entry::Computer(computer(worker)), result]
+        let result = JournalEntry::Record(record(&plan, batch, worker));
+        [job(id, &plan), JournalEntry::Computer(computer(worker)), result]
     });
     new_store(state).append(&Vec::from_iter(entries)).unwrap();
 }
@@ -89,7 +92,7 @@ pub(crate) fn many_discards() -> bool {
         let batch =
             Batch { plan: plan.fingerprint(), slots: worker..worker + 1, route: Route::Main };
         let computer = Computer { host: Label::new("faulty"), ..computer(worker) };
-        [Entry::Computer(computer), Entry::Record(record(&plan, batch, worker))]
+        [JournalEntry::Computer(computer), JournalEntry::Record(record(&plan, batch, worker))]
     });
     let entries = Vec::from_iter([job(1, &plan)].into_iter().chain(results));
     new_store(state.path()).append(&entries).unwrap();

@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use queens_coordinator::{Scheduler, Store};
+use queens_coordinator::{Journal, JournalEntry, Scheduler, Store};
 use queens_ledger::{
-    Batch, Computer, ComputerId, Entry, Header, JobId, JobSpec, Journal, Label, LedgerFile, Record,
-    Shard, Share, published,
+    Batch, Computer, ComputerId, Header, Label, LedgerFile, Record, Shard, Share, published,
 };
+use queens_protocol::{JobId, JobSpec};
 use queens_solver::{Plan, Route};
 
 use crate::process::{Coordinator, Running, queens, scratch, timed};
@@ -46,9 +46,9 @@ fn batches(plan: &Plan, mut slots: Range<u64>, units: u64) -> impl Iterator<Item
     })
 }
 
-fn groups(mut records: impl Iterator<Item = Record>) -> impl Iterator<Item = Vec<Entry>> {
-    std::iter::repeat_with(move || records.by_ref().take(GROUP).map(Entry::Record).collect())
-        .take_while(|group: &Vec<Entry>| !group.is_empty())
+fn groups(mut records: impl Iterator<Item = Record>) -> impl Iterator<Item = Vec<JournalEntry>> {
+    std::iter::repeat_with(move || records.by_ref().take(GROUP).map(JournalEntry::Record).collect())
+        .take_while(|group: &Vec<JournalEntry>| !group.is_empty())
 }
 
 pub(crate) fn new_store(state: &Path) -> Store {
@@ -60,9 +60,11 @@ pub(crate) fn new_store(state: &Path) -> Store {
 pub(crate) fn write_store(state: &Path, units_per_record: u64) -> u64 {
     let (plan, recheck) = (units::split(SIZE), Share::of(0.01));
     let mut store = new_store(state);
-    let job =
-        Entry::Job(JobId(1), JobSpec { plan: plan.clone(), name: None, recheck, shard: None });
-    let computers = (0..WORKERS).map(computer).map(Entry::Computer);
+    let job = JournalEntry::Job(
+        JobId(1),
+        JobSpec { plan: plan.clone(), name: None, recheck, shard: None },
+    );
+    let computers = (0..WORKERS).map(computer).map(JournalEntry::Computer);
     store.append(&Vec::from_iter(computers.chain([job]))).unwrap();
 
     let firsts = batches(&plan, 0..plan.slots(), units_per_record);
@@ -75,8 +77,7 @@ pub(crate) fn write_store(state: &Path, units_per_record: u64) -> u64 {
     let (mut random, mut records) = (fastrand::Rng::with_seed(1), 0);
     let mut last_rechecks = Vec::new();
     for mut group in groups(all.zip((0..WORKERS).cycle()).map(|(it, by)| record(&plan, it, by))) {
-        let is_recheck =
-            |it: &mut Entry| matches!(it, Entry::Record(it) if it.batch.route == Route::Other);
+        let is_recheck = |it: &mut JournalEntry| matches!(it, JournalEntry::Record(it) if it.batch.route == Route::Other);
         // A recheck comes a while after the record that it checks.
         let rechecks = group.extract_if(.., is_recheck).collect();
         group.extend(std::mem::replace(&mut last_rechecks, rechecks));
@@ -113,7 +114,7 @@ fn write_shard(folder: &Path, index: u32, units_per_record: u64) -> u128 {
     let (plan, shard) = (units::split(SIZE), format!("{index}/{SHARDS}").parse::<Shard>().unwrap());
     let header = Header { shard: Some(shard), ..Header::new(plan.clone()) };
     let (mut file, _) = LedgerFile::open(&folder.join(index.to_string()), header).unwrap();
-    file.append(&[Entry::Computer(computer(index.into()))]).unwrap();
+    file.append(&[JournalEntry::Computer(computer(index.into()))]).unwrap();
     // `verify` demands this of the total, modulo 8.
     let (mut residue, mut sum) = (published::residue(SIZE).filter(|_| index == 0), 0);
     let records = batches(&plan, shard.slots(plan.slots()), units_per_record).map(|batch| {

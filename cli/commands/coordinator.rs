@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use anyhow::Context;
 use queens_coordinator::{Config, Hub, Scheduler, Store, serve, serve_http, status_file};
-use queens_ledger::Computer;
 use queens_protocol::{Address, Keys, Role};
 use queens_solver::Kernel;
+use queens_worker::this_computer;
 use tokio::net::TcpListener;
 
 use crate::BUILD;
@@ -61,7 +61,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let mut scheduler = Scheduler::new(Config {
         worker_timeout: args.worker_timeout,
         batch_time: BATCH_TIME,
-        referee: Computer::here("coordinator", BUILD, Kernel::best()),
+        referee: this_computer("coordinator", BUILD, Kernel::best()),
         failures_to_stop: 2,
         focus: None,
     });

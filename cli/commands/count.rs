@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
-use queens_coordinator::{Focus, Store};
-use queens_ledger::{Header, JobSpec, Journal, Ledger, LedgerFile, Shard};
+use queens_coordinator::{Focus, Journal, Store};
+use queens_ledger::{Header, Ledger, LedgerFile, Shard};
+use queens_protocol::JobSpec;
 use queens_solver::{Piece, Plan, Route};
 use serde_json::json;
 

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::bail;
-use queens_ledger::{JobSpec, Label, Shard, Share};
+use queens_ledger::{Label, Shard, Share};
 use queens_protocol::status::{JobState, JobStatus};
-use queens_protocol::{Query, Role};
+use queens_protocol::{JobSpec, Query, Role};
 use serde_json::json;
 
 use super::wait;

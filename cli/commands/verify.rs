@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Context;
-use queens_coordinator::Focus;
-use queens_ledger::{Header, Journal, Ledger, LedgerFile, Reader, Sample, Shard, Share, Tally};
+use queens_coordinator::{Focus, Journal};
+use queens_ledger::{Header, Ledger, LedgerFile, Reader, Sample, Shard, Share, Tally};
 use queens_solver::Route;
 use serde_json::json;
 

@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use anyhow::bail;
-use queens_ledger::{Computer, Label, host_name};
+use queens_ledger::{Computer, Label};
+use queens_protocol::host_name;
 use queens_protocol::{Dialer, HANDSHAKE_TIME, Role};
-use queens_worker::{Ending, Pool, Settings};
+use queens_worker::{Ending, Pool, Settings, this_computer};
 
 use crate::BUILD;
 use crate::exit::Exit;
@@ -45,7 +46,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let (threads, kernel) = (args.compute.threads(), args.compute.kernel);
     let host = args.host.unwrap_or_else(host_name);
     let name = args.name.unwrap_or_else(|| format!("{host}-{}", std::process::id()));
-    let computer = Computer { host: Label::new(&host), ..Computer::here(&name, BUILD, kernel) };
+    let computer = Computer { host: Label::new(&host), ..this_computer(&name, BUILD, kernel) };
     let ending = block_on(async {
         let mut interruptions = Interruptions::catch(None)?;
         let pool = Pool::start(kernel, threads)?;

@@ -6,8 +6,9 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
-use queens_ledger::{Estimate, thread_cpu_time};
+use queens_ledger::Estimate;
 use queens_solver::{CountError, Counter, Plan, Route, Sample};
+use queens_worker::thread_cpu_time;
 
 /// The units that size the draws, and how far the search for them goes.
 const PILOT_UNITS: usize = 8;

@@ -8,12 +8,12 @@ use std::time::Duration;
 
 use anyhow::bail;
 pub(crate) use children::await_parent;
-use queens_coordinator::{Config, Focus, Hub, Scheduler, status_file};
-use queens_ledger::{Computer, Entry, JobId, JobSpec, Journal, Ledger, Share};
+use queens_coordinator::{Config, Focus, Hub, Journal, JournalEntry, Scheduler, status_file};
+use queens_ledger::{Ledger, Share};
 use queens_protocol::status::{JobState, JobStatus};
-use queens_protocol::{Query, Role};
+use queens_protocol::{JobId, JobSpec, Query, Role};
 use queens_solver::{Kernel, Plan};
-use queens_worker::{Ending, Pool, Settings};
+use queens_worker::{Ending, Pool, Settings, this_computer};
 use tokio::sync::watch;
 use warning::LongRunWarning;
 
@@ -40,15 +40,15 @@ pub(crate) fn scheduler(focus: Option<Focus>) -> Scheduler {
     Scheduler::new(Config {
         worker_timeout: Duration::from_secs(30),
         batch_time: Duration::from_millis(400),
-        referee: Computer::here("coordinator", BUILD, Kernel::best()),
+        referee: this_computer("coordinator", BUILD, Kernel::best()),
         failures_to_stop: 1,
         focus,
     })
 }
 
 /// The entry that starts [`ONLY_JOB`].
-pub(crate) fn job_entry(plan: Plan) -> Entry {
-    Entry::Job(ONLY_JOB, JobSpec { plan, name: None, recheck: Share::NONE, shard: None })
+pub(crate) fn job_entry(plan: Plan) -> JournalEntry {
+    JournalEntry::Job(ONLY_JOB, JobSpec { plan, name: None, recheck: Share::NONE, shard: None })
 }
 
 /// A count that is ready to run.
@@ -90,9 +90,9 @@ impl Local {
     ) -> anyhow::Result<Self> {
         let mut scheduler = scheduler(focus);
         scheduler.restore(&job_entry(ledger.tally.plan().clone()))?;
-        let computers = ledger.computers.values().cloned().map(Entry::Computer);
+        let computers = ledger.computers.values().cloned().map(JournalEntry::Computer);
         computers
-            .chain(ledger.tally.records().map(Entry::Record))
+            .chain(ledger.tally.records().map(JournalEntry::Record))
             .try_for_each(|it| scheduler.restore(&it))?;
         Ok(Self { scheduler, job: ONLY_JOB, journal, state: None, imported: None })
     }
@@ -169,7 +169,7 @@ async fn work(hub: &Hub, manner: Manner, size: usize, stop: Stop) -> anyhow::Res
         (threads, Pool::start(kernel, threads)?)
     };
     let settings =
-        Settings { computer: Computer::here("local", BUILD, kernel), threads, idle_exit: None };
+        Settings { computer: this_computer("local", BUILD, kernel), threads, idle_exit: None };
     let dial = || async { Ok(hub.connect(Role::Worker).await) };
     match queens_worker::run(settings, pool, dial, stopped(stop)).await {
         Ending::Failed(why) => bail!(why),

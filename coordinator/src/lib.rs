@@ -9,6 +9,7 @@
 
 mod http;
 mod hub;
+mod journal;
 mod scheduler;
 mod server;
 pub mod status_file;
@@ -16,6 +17,7 @@ mod store;
 
 pub use http::serve_http;
 pub use hub::Hub;
+pub use journal::{Journal, JournalEntry, VoidReason};
 pub use scheduler::{
     Action, Config, Event, Focus, Inconsistent, PeerId, Refold, Refolded, Scheduler,
 };

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use queens_ledger::{JobId, replace_file};
+use queens_ledger::replace_file;
+use queens_protocol::JobId;
 use queens_protocol::status::{Status, WorkerStatus};
 use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;

@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::fmt;
+use std::hash::{BuildHasher, RandomState};
 use std::str::FromStr;
-use std::time::Duration;
 
-use queens_solver::Kernel;
 use serde::{Deserialize, Serialize};
 
 use crate::{Provenance, json_only};
@@ -15,6 +14,14 @@ use crate::{Provenance, json_only};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct ComputerId(pub u64);
+
+impl ComputerId {
+    /// A new id. std seeds its hasher from the operating system, so nodes that are started together
+    /// still get different ones.
+    pub fn random() -> Self {
+        Self(RandomState::new().hash_one(std::process::id()))
+    }
+}
 
 impl fmt::Display for ComputerId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -106,18 +113,6 @@ pub struct Computer {
 }
 
 impl Computer {
-    /// This process, under a new random id.
-    pub fn here(name: &str, build: &str, kernel: Kernel) -> Self {
-        Self {
-            id: random_id(),
-            name: Label::new(name),
-            host: Label::new(&host_name()),
-            build: Label::new(build),
-            kernel: Label::new(&kernel.to_string()),
-            provenance: Provenance::here(),
-        }
-    }
-
     /// Adds this to what `known` says of its id. Gives the result, if that changed anything.
     pub fn add_to<'a>(&self, known: &'a mut HashMap<ComputerId, Self>) -> Option<&'a Self> {
         match known.entry(self.id) {
@@ -128,23 +123,6 @@ impl Computer {
             }
         }
     }
-}
-
-/// std seeds its hasher from the operating system, so nodes started together still differ.
-pub(crate) fn random_id() -> ComputerId {
-    use std::hash::{BuildHasher, RandomState};
-    ComputerId(RandomState::new().hash_one(std::process::id()))
-}
-
-/// This machine's name.
-pub fn host_name() -> String {
-    rustix::system::uname().nodename().to_string_lossy().into_owned()
-}
-
-/// The CPU time that the calling thread has used.
-pub fn thread_cpu_time() -> Duration {
-    let time = rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
-    Duration::try_from(time).unwrap_or_default()
 }
 
 #[cfg(test)]

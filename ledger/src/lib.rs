@@ -9,8 +9,8 @@
 mod computer;
 mod disk;
 mod file;
-mod journal;
-mod json_only;
+pub mod fingerprint_form;
+pub mod json_only;
 mod provenance;
 pub mod published;
 mod record;
@@ -21,13 +21,12 @@ mod tally;
 pub mod text_form;
 mod varint;
 
-pub use computer::{Computer, ComputerId, Label, host_name, thread_cpu_time};
+pub use computer::{Computer, ComputerId, Label};
 pub use disk::{
-    Destination, Owner, OwnerError, Pinned, check_creatable, grants_locks, make_directory,
-    replace_file,
+    Destination, DiskError, Owner, OwnerError, Pinned, check_creatable, grants_locks,
+    make_directory, replace_file,
 };
 pub use file::{Found, Header, Ledger, LedgerError, LedgerFile, Reader, Reading};
-pub use journal::{Entry, JobId, JobSpec, Journal, JournalError, VoidReason};
 pub use provenance::{Day, Provenance, Sample};
 pub use record::{Batch, Malformed, Record};
 pub use selection::{Shard, Share};

@@ -2,9 +2,6 @@
 //! that it rechecked. Ledgers and workers of the first release have none of it.
 
 use std::fmt;
-use std::fs::File;
-use std::io::Read;
-use std::sync::LazyLock;
 use std::time::{Duration, UNIX_EPOCH};
 
 use queens_solver::Plan;
@@ -97,12 +94,6 @@ pub struct Provenance {
 }
 
 impl Provenance {
-    /// What is known of this process before it computes.
-    pub(crate) fn here() -> Self {
-        static CPU: LazyLock<Option<Label>> = LazyLock::new(cpu_model);
-        Self { cpu: CPU.clone(), ..Self::default() }
-    }
-
     /// That of one result on this day.
     pub fn on(day: Day) -> Self {
         Self { dates: Some([day; 2]), ..Self::default() }
@@ -126,27 +117,6 @@ impl Provenance {
     pub(crate) fn is_empty(&self) -> bool {
         *self == Self::default()
     }
-}
-
-fn cpu_model() -> Option<Label> {
-    if cfg!(target_os = "macos") {
-        return crate::disk::sysctl("machdep.cpu.brand_string").map(Label::from);
-    }
-    // The first core's lines are enough, and a large node takes a while to list the rest.
-    let mut cpuinfo = String::new();
-    File::open("/proc/cpuinfo").ok()?.take(1024).read_to_string(&mut cpuinfo).ok()?;
-    model_in(&cpuinfo).map(Label::from)
-}
-
-/// Arm cores have no name there, only the numbers of their maker and their design.
-fn model_in(cpuinfo: &str) -> Option<String> {
-    let field = |name: &str| {
-        let mut fields = cpuinfo.lines().filter_map(|line| line.split_once(':'));
-        fields.find(|(key, _)| key.trim() == name).map(|(_, value)| value.trim())
-    };
-    field("model name").or(field("cpu")).map(String::from).or_else(|| {
-        Some(format!("Arm implementer {} part {}", field("CPU implementer")?, field("CPU part")?))
-    })
 }
 
 #[cfg(test)]
@@ -173,14 +143,5 @@ mod tests {
         let news = [Provenance::on(first), cpu.clone(), Provenance::on(middle), cpu.clone()];
         assert_eq!(news.map(|news| known.absorb(&news)), [true, true, false, false]);
         assert_eq!(known, Provenance { dates: Some([first, last]), ..cpu });
-    }
-
-    #[test]
-    fn the_model_is_found_on_x86_and_on_arm() {
-        let x86 = "processor\t: 0\ncpu family\t: 25\nmodel\t\t: 1\nmodel name\t: AMD EPYC 7763\n";
-        let arm = "processor\t: 0\nCPU implementer\t: 0x41\nCPU part\t: 0xd0c\n";
-        assert_eq!(model_in(x86).unwrap(), "AMD EPYC 7763");
-        assert_eq!(model_in(arm).unwrap(), "Arm implementer 0x41 part 0xd0c");
-        assert_eq!(model_in("processor\t: 0\n"), None);
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use queens_solver::{Fingerprint, Plan, Route, Unit};
 use serde::{Deserialize, Serialize};
 
-use crate::{ComputerId, text_form, varint};
+use crate::{ComputerId, fingerprint_form, text_form, varint};
 
 /// Slots of a plan, to be computed by one route. It names no job and no lease, so it means the
 /// same after any restart.
@@ -146,20 +146,6 @@ pub(crate) fn span_and_route(slots: &Range<u64>, route: Route) -> u64 {
 pub(crate) fn slots_and_route(start: u64, packed: u64) -> Option<(Range<u64>, Route)> {
     let route = if packed & 1 == 1 { Route::Other } else { Route::Main };
     Some((start..start.checked_add(packed >> 1)?, route))
-}
-
-/// For `#[serde(with)]`: a fingerprint as its number.
-pub(crate) mod fingerprint_form {
-    use queens_solver::Fingerprint;
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    pub(crate) fn serialize<S: Serializer>(plan: &Fingerprint, to: S) -> Result<S::Ok, S::Error> {
-        to.serialize_u64(plan.to_bits())
-    }
-
-    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Fingerprint, D::Error> {
-        u64::deserialize(from).map(Fingerprint::from_bits)
-    }
 }
 
 #[cfg(test)]

@@ -4,8 +4,6 @@ use std::fmt;
 use std::net::SocketAddr;
 use std::str::FromStr;
 
-use queens_ledger::host_name;
-
 /// A host's name or address, and a port. The name is resolved at each connection.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Address(String);
@@ -54,4 +52,9 @@ impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }
+}
+
+/// This machine's name.
+pub fn host_name() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
 }

@@ -12,6 +12,7 @@ mod certificate;
 mod codec;
 mod connection;
 mod dial;
+mod job;
 mod keys;
 mod link;
 mod message;
@@ -19,10 +20,11 @@ mod secret_file;
 pub mod status;
 
 pub use access::{Access, Role};
-pub use address::Address;
+pub use address::{Address, host_name};
 pub use codec::{Codec, MAX_FRAME_BYTES, WireError};
 pub use connection::{Connection, HANDSHAKE_TIME};
 pub use dial::{AccessFile, DialError, Dialer};
+pub use job::{JobId, JobSpec};
 pub use keys::{Acceptor, Keys};
 pub use link::Link;
 pub use message::{

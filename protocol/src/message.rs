@@ -7,10 +7,11 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use queens_ledger::{Batch, Computer, ComputerId, JobSpec, Label, Record, text_form};
+use queens_ledger::{Batch, Computer, ComputerId, Label, Record, text_form};
 use queens_solver::Plan;
 use serde::{Deserialize, Serialize};
 
+use crate::JobSpec;
 use crate::status::{JobStatus, Status, json_form};
 
 /// The version that this release speaks. It also speaks every earlier one.

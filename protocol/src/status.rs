@@ -3,7 +3,9 @@
 
 use std::collections::BTreeMap;
 
-use queens_ledger::{Computer, JobId, Label, Shard};
+use queens_ledger::{Computer, Label, Shard};
+
+use crate::JobId;
 use serde::{Deserialize, Serialize};
 
 /// A coordinator's jobs and workers.

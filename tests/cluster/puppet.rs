@@ -7,6 +7,7 @@ use std::time::Duration;
 use queens_ledger::{Batch, Computer, Label, Record};
 use queens_protocol::{Dialer, FromWorker, Link, Reply, Request, ToWorker};
 use queens_solver::{Counter, Kernel, Plan};
+use queens_worker::this_computer;
 use tokio::runtime::{Builder, Runtime};
 
 use crate::support::{Sandbox, eventually};
@@ -21,7 +22,7 @@ pub(crate) struct Puppet {
 
 impl Puppet {
     pub(crate) fn join(sandbox: &Sandbox, host: &str) -> Self {
-        let computer = Computer::here(host, "test", Kernel::Portable);
+        let computer = this_computer(host, "test", Kernel::Portable);
         let puppet = Self::connect(sandbox, Computer { host: Label::new(host), ..computer });
         puppet.welcomed()
     }

@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use queens_ledger::{Day, host_name};
+use queens_ledger::Day;
+use queens_protocol::host_name;
 use serde_json::{Value, json};
 
 use crate::sites::recast;

@@ -3,9 +3,11 @@
 use std::panic::catch_unwind;
 use std::time::Duration;
 
-use queens_ledger::{Batch, ComputerId, JobId, JobSpec, Label, Share};
+use queens_ledger::{Batch, ComputerId, Label, Share};
 use queens_protocol::status::JobState;
-use queens_protocol::{FIRST_WIRE_VERSION, Query, Request, Role, Target, WIRE_VERSION};
+use queens_protocol::{
+    FIRST_WIRE_VERSION, JobId, JobSpec, Query, Request, Role, Target, WIRE_VERSION,
+};
 use queens_solver::{Plan, Route};
 use queens_worker::Ending;
 

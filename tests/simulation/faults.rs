@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use bytes::BytesMut;
-use queens_coordinator::{Scheduler, Store};
-use queens_ledger::{Batch, Entry, Journal, Record, Share};
+use queens_coordinator::{Journal, JournalEntry, Scheduler, Store};
+use queens_ledger::{Batch, Record, Share};
 use queens_protocol::status::{JobState, WorkerState};
 use queens_protocol::{Answer, Codec, FromWorker, Reply, Request, ToWorker};
 use queens_solver::Route;
@@ -234,7 +234,10 @@ fn catch_a_liar(errors: [u64; 2], honest: &[Machine]) {
     assert!(status.warnings.concat().contains(&format!("{liar} (worker on a) was outvoted")));
     let listed = status.workers.iter().find(|worker| worker.computer.id == liar).unwrap();
     assert_eq!((listed.state, listed.units_done), (WorkerState::Outvoted, 0));
-    assert_eq!(world.audit.disk.iter().filter(|it| matches!(it, Entry::Void(..))).count(), 1);
+    assert_eq!(
+        world.audit.disk.iter().filter(|it| matches!(it, JournalEntry::Void(..))).count(),
+        1
+    );
 }
 
 #[test]

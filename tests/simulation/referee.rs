@@ -1,6 +1,8 @@
 //! A coordinator that is itself wrong when it settles a disagreement.
 
-use queens_ledger::{Entry, JobId, Share};
+use queens_coordinator::JournalEntry;
+use queens_ledger::Share;
+use queens_protocol::JobId;
 use queens_protocol::status::JobState;
 use queens_solver::Route;
 
@@ -25,7 +27,7 @@ fn assert_stays_open(world: &mut World, job: JobId, warning: &str) {
         open.state == JobState::Running && open.warnings.concat().contains(warning),
         "{open:?}"
     );
-    assert!(!world.audit.disk.iter().any(|entry| matches!(entry, Entry::Void(..))));
+    assert!(!world.audit.disk.iter().any(|entry| matches!(entry, JournalEntry::Void(..))));
 }
 
 fn move_to_a_sound_machine(world: &mut World) {

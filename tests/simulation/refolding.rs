@@ -1,8 +1,8 @@
 //! A tally that takes a minute to forget a void computer.
 
-use queens_ledger::{ComputerId, JobId, Share};
+use queens_ledger::{ComputerId, Share};
 use queens_protocol::status::JobState;
-use queens_protocol::{Answer, Query, Reply, Request, Role, Target};
+use queens_protocol::{Answer, JobId, Query, Reply, Request, Role, Target};
 use queens_solver::{Plan, Route};
 
 use crate::stage::{millis, on, record, seconds};

@@ -1,6 +1,8 @@
 //! A coordinator as one site among several: it counts a part, and dates what it takes.
 
-use queens_ledger::{Day, Entry, JobSpec, Shard, Share};
+use queens_coordinator::JournalEntry;
+use queens_ledger::{Day, Shard, Share};
+use queens_protocol::JobSpec;
 use queens_protocol::Query;
 use queens_solver::Route;
 
@@ -43,7 +45,7 @@ fn a_worker_is_dated_once_on_each_day_that_it_delivers() {
     world.begin_day(days[2]);
     world.run_for(seconds(30));
     let dates = world.audit.disk.iter().filter_map(|entry| match entry {
-        Entry::Computer(computer) => computer.provenance.dates,
+        JournalEntry::Computer(computer) => computer.provenance.dates,
         _ => None,
     });
     assert_eq!(Vec::from_iter(dates), [[days[0]; 2], [days[0], days[1]]]);

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use queens_coordinator::PeerId;
-use queens_ledger::{Batch, ComputerId, Entry, Record};
+use queens_coordinator::{JournalEntry, PeerId};
+use queens_ledger::{Batch, ComputerId, Record};
 use queens_protocol::{FromWorker, Query, Request, Role, Target, ToWorker};
 use queens_solver::{Plan, Route};
 use queens_worker::Ending;
@@ -72,7 +72,7 @@ impl World {
 
     pub(crate) fn stored_records(&self, route: Route) -> impl Iterator<Item = &Record> {
         self.audit.disk.iter().filter_map(move |entry| match entry {
-            Entry::Record(record) if record.batch.route == route => Some(record),
+            JournalEntry::Record(record) if record.batch.route == route => Some(record),
             _ => None,
         })
     }

@@ -1,6 +1,7 @@
 //! Imports, and a store that is rolled back or damaged.
 
-use queens_ledger::{ComputerId, Entry, Share, VoidReason};
+use queens_coordinator::{JournalEntry, VoidReason};
+use queens_ledger::{ComputerId, Share};
 use queens_solver::Route;
 
 use crate::stage::{millis, on, record, seconds};
@@ -25,7 +26,9 @@ fn a_wrong_import_is_outvoted_by_a_recheck_or_by_another_ledger() {
         let sound = record(&plan, sound_slots, Route::Main, 2, 0);
         let job = world.submit_from(&plan, recheck, vec![wrong, sound]);
         world.finish(job);
-        assert!(world.audit.disk.contains(&Entry::Void(ComputerId(1), VoidReason::Outvoted)));
+        assert!(
+            world.audit.disk.contains(&JournalEntry::Void(ComputerId(1), VoidReason::Outvoted))
+        );
     }
 }
 

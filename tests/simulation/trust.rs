@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use queens_ledger::{ComputerId, Entry, Share};
+use queens_coordinator::JournalEntry;
+use queens_ledger::{ComputerId, Share};
 use queens_protocol::Query;
 use queens_protocol::status::{JobState, WorkerState};
 use queens_solver::{Plan, Route};
@@ -84,7 +85,7 @@ fn a_share_of_zero_turns_every_recheck_off() {
     let job = world.submit(&units::split(10), Share::NONE);
     world.finish(job);
     assert!(world.deliveries().flatten().all(|batch| batch.route == Route::Main));
-    assert!(!world.audit.disk.iter().any(|entry| matches!(entry, Entry::Probe { .. })));
+    assert!(!world.audit.disk.iter().any(|entry| matches!(entry, JournalEntry::Probe { .. })));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use queens_ledger::thread_cpu_time;
+use crate::thread_cpu_time;
 use queens_solver::{CountError, Counter, Kernel, Plan, Route, UnsupportedKernel};
 
 /// The values of some units.

@@ -10,11 +10,13 @@
 mod compute;
 mod cores;
 mod driver;
+mod machine;
 mod pool;
 mod worker;
 
 pub use compute::{Computed, GuardedCounter, UnitFailed};
 pub use cores::allowed_cores;
 pub use driver::run;
+pub use machine::{this_computer, thread_cpu_time};
 pub use pool::{Pool, PoolError};
 pub use worker::{Action, Ending, Event, Settings, Task, TaskId, Worker};

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use queens_ledger::{Day, JournalError};
+use queens_ledger::{Day, DiskError};
 use queens_protocol::{Link, Reply, Request};
 use tokio::sync::{mpsc, watch};
 use tokio::task::AbortHandle;
@@ -39,10 +39,7 @@ impl Driver {
         Self { scheduler, start: Instant::now(), writer, peers: HashMap::new(), inputs, outlook }
     }
 
-    pub(super) async fn run(
-        mut self,
-        mut queue: mpsc::Receiver<Input>,
-    ) -> Result<(), JournalError> {
+    pub(super) async fn run(mut self, mut queue: mpsc::Receiver<Input>) -> Result<(), DiskError> {
         let outcome = self.drive(&mut queue).await;
         drop(queue);
         if let Some(writer) = self.writer {
@@ -51,7 +48,7 @@ impl Driver {
         outcome
     }
 
-    async fn drive(&mut self, queue: &mut mpsc::Receiver<Input>) -> Result<(), JournalError> {
+    async fn drive(&mut self, queue: &mut mpsc::Receiver<Input>) -> Result<(), DiskError> {
         let often_enough = self.scheduler.config().worker_timeout / TICKS_PER_TIMEOUT;
         let mut ticks = tokio::time::interval(TICK.min(often_enough));
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -69,7 +66,7 @@ impl Driver {
             match input {
                 Input::Stop => stopping = true,
                 Input::Written(Ok(())) => self.handle(Event::Written),
-                Input::Written(Err(JournalError::Unwritable(why))) => {
+                Input::Written(Err(DiskError::Unwritable(why))) => {
                     self.handle(Event::WriteFailed(why))
                 }
                 Input::Written(Err(replaced)) => return Err(replaced),

@@ -14,14 +14,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use driver::Driver;
-use queens_ledger::{Journal, JournalError};
+use queens_ledger::DiskError;
 use queens_protocol::status::Status;
 use queens_protocol::{Link, Reply, Request, Role, WIRE_VERSION};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinHandle;
 use writer::Writer;
 
-use crate::{Event, PeerId, Scheduler};
+use crate::{Event, Journal, PeerId, Scheduler};
 
 /// Peers wait once this many inputs do, so a flood of records cannot fill the memory.
 const QUEUED_INPUTS: usize = 1024;
@@ -29,7 +29,7 @@ const QUEUED_INPUTS: usize = 1024;
 enum Input {
     Connected(PeerId, Role, Link<Reply, Request>),
     Event(Event),
-    Written(Result<(), JournalError>),
+    Written(Result<(), DiskError>),
     StatusSince(u64, oneshot::Sender<(Status, u64)>),
     Stop,
 }
@@ -56,7 +56,7 @@ impl Hub {
     pub fn start(
         scheduler: Scheduler,
         journal: Option<Box<dyn Journal>>,
-    ) -> io::Result<(Self, JoinHandle<Result<(), JournalError>>)> {
+    ) -> io::Result<(Self, JoinHandle<Result<(), DiskError>>)> {
         let (inputs, queue) = mpsc::channel(QUEUED_INPUTS);
         let reports = inputs.clone();
         let report = move |outcome| drop(reports.blocking_send(Input::Written(outcome)));

@@ -5,13 +5,15 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use queens_ledger::{Entry, Journal, JournalError};
+use queens_ledger::DiskError;
+
+use crate::{Journal, JournalEntry};
 
 /// The time between attempts at a write that fails, and between checks of the journal while idle.
 const PAUSE: Duration = Duration::from_secs(1);
 
 pub(super) struct Writer {
-    groups: mpsc::Sender<Vec<Entry>>,
+    groups: mpsc::Sender<Vec<JournalEntry>>,
     thread: JoinHandle<()>,
 }
 
@@ -20,9 +22,9 @@ impl Writer {
     /// and the caller sends no other meanwhile.
     pub(super) fn start(
         mut journal: Box<dyn Journal>,
-        report: impl Fn(Result<(), JournalError>) + Send + 'static,
+        report: impl Fn(Result<(), DiskError>) + Send + 'static,
     ) -> io::Result<Self> {
-        let (groups, queue) = mpsc::channel::<Vec<Entry>>();
+        let (groups, queue) = mpsc::channel::<Vec<JournalEntry>>();
         let thread = thread::Builder::new().name("journal".into()).spawn(move || {
             let mut unwritten = None;
             loop {
@@ -37,7 +39,7 @@ impl Writer {
                     None => journal.check(),
                 };
                 match outcome {
-                    Err(JournalError::Replaced(_)) => return report(outcome),
+                    Err(DiskError::Replaced(_)) => return report(outcome),
                     _ if unwritten.is_none() => {}
                     _ => {
                         unwritten.take_if(|_| outcome.is_ok());
@@ -49,7 +51,7 @@ impl Writer {
         Ok(Self { groups, thread })
     }
 
-    pub(super) fn write(&self, entries: Vec<Entry>) {
+    pub(super) fn write(&self, entries: Vec<JournalEntry>) {
         let _ = self.groups.send(entries);
     }
 

@@ -1,8 +1,9 @@
 //! The one place where a new record is accepted, whether a worker, an import or the referee gives it.
 
-use queens_ledger::{Added, Computer, ComputerId, Day, Effort, Entry, Provenance, Record, Share};
+use queens_ledger::{Added, Computer, ComputerId, Day, Effort, Provenance, Record, Share};
 
 use super::{Inconsistent, Scheduler};
+use crate::JournalEntry;
 
 /// Where a record comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,7 +41,7 @@ impl Scheduler {
             && let Some((slot, nonzero)) = state.checks.probe_for(state.tally.plan(), &record)
         {
             state.checks.add_probe(slot, computer, nonzero);
-            self.outbox.write(Entry::Probe { plan, slot, computer, nonzero });
+            self.outbox.write(JournalEntry::Probe { plan, slot, computer, nonzero });
         }
         let ended = state.satisfy(&record.batch, self.now);
         if added != Added::Nothing {
@@ -50,9 +51,9 @@ impl Scheduler {
             let known = self.roster.stored(computer).filter(|_| source == Source::Computed);
             if let Some(dated) = known.and_then(|known| dated(known, self.today)) {
                 self.roster.store(&dated);
-                self.outbox.write(Entry::Computer(dated));
+                self.outbox.write(JournalEntry::Computer(dated));
             }
-            self.outbox.write(Entry::Record(record));
+            self.outbox.write(JournalEntry::Record(record));
         }
         if !was_complete {
             state.needs_written = self.outbox.mark();
@@ -66,7 +67,7 @@ impl Scheduler {
         let known = self.roster.stored(computer.id);
         if known.is_none_or(|known| known.provenance.clone().absorb(&computer.provenance)) {
             self.roster.store(computer);
-            self.outbox.write(Entry::Computer(computer.clone()));
+            self.outbox.write(JournalEntry::Computer(computer.clone()));
         }
     }
 

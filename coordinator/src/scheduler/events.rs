@@ -1,10 +1,11 @@
 //! What goes into a scheduler, and what comes out.
 
-use queens_ledger::{Batch, Day, Entry, Record};
+use queens_ledger::{Batch, Day, Record};
 use queens_protocol::{Reply, Request, Role};
 use queens_solver::Plan;
 
 use super::{Refold, Refolded};
+use crate::JournalEntry;
 
 /// A connection, for as long as it lasts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,7 +42,7 @@ pub enum Action {
     /// Ends a connection, after what was sent to it.
     Close(PeerId),
     /// Appends to the journal. One write is under way at a time, so entries are committed in groups.
-    Write(Vec<Entry>),
+    Write(Vec<JournalEntry>),
     /// Computes a unit here, as the referee.
     Compute(Box<Plan>, Batch),
     /// Runs each of these. That can take many seconds, during which events must go on coming.

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use queens_ledger::{Computer, ComputerId, Effort, Entry, JobId, JobSpec, Record, VoidReason};
+use queens_ledger::{Computer, ComputerId, Effort, Record};
 use queens_protocol::status::JobState;
-use queens_protocol::{Answer, Page, Query, Reply, Role, Stake, Target};
+use queens_protocol::{Answer, JobId, JobSpec, Page, Query, Reply, Role, Stake, Target};
 
 use super::accept::Source;
 use super::on_void::Postponed;
 use super::{PeerId, Scheduler};
+use crate::{JournalEntry, VoidReason};
 
 /// About how many values and records one page of an export holds. Cutting a page then holds other
 /// peers up for a few milliseconds at most.
@@ -115,16 +116,16 @@ impl Scheduler {
         }
         let id = self.jobs.next_id();
         tracing::info!("job {id} counts {spec}");
-        self.commit(id, Entry::Job(id, spec));
+        self.commit(id, JournalEntry::Job(id, spec));
         if stopped {
-            self.commit(id, Entry::Cancelled(id));
+            self.commit(id, JournalEntry::Cancelled(id));
         }
         Ok(id)
     }
 
     fn on_cancel(&mut self, id: JobId) -> JobId {
         if self.state_of(&self.jobs[id]) == JobState::Running {
-            self.commit(id, Entry::Cancelled(id));
+            self.commit(id, JournalEntry::Cancelled(id));
         }
         id
     }
@@ -132,7 +133,7 @@ impl Scheduler {
     /// A job that a unit stopped gets a fresh start, since its workers may have been mended.
     fn on_resume(&mut self, id: JobId) -> JobId {
         if self.jobs[id].stop.is_some() {
-            self.commit(id, Entry::Resumed(id));
+            self.commit(id, JournalEntry::Resumed(id));
         }
         id
     }

@@ -7,12 +7,13 @@
 
 use std::collections::BTreeSet;
 
-use queens_ledger::{Batch, ComputerId, Record, VoidReason, Vote};
+use queens_ledger::{Batch, ComputerId, Record, Vote};
 use queens_solver::{Fingerprint, Route};
 
 use super::accept::Source;
 use super::on_void::Postponed;
 use super::{Action, Scheduler};
+use crate::VoidReason;
 
 #[derive(Debug, Default)]
 pub(super) struct Referee {

@@ -4,12 +4,13 @@
 //! takes many seconds, so the tally is sent away as a [`Refold`](super::Refold). Meanwhile
 //! heartbeats are answered and batches go out, and whatever needs that tally is postponed.
 
-use queens_ledger::{ComputerId, Entry, Record, VoidReason};
+use queens_ledger::{ComputerId, Record};
 use queens_protocol::status::WorkerState;
 use queens_protocol::{Answer, Query, Reply};
 use queens_solver::Fingerprint;
 
 use super::{Action, PeerId, Refolded, Scheduler};
+use crate::{JournalEntry, VoidReason};
 
 /// The refolds that are under way, and what waits for them.
 #[derive(Debug, Default)]
@@ -49,7 +50,7 @@ impl Scheduler {
                 self.drop_peer(peer, state_of_void(reason));
             }
             self.roster.void(id, reason);
-            self.outbox.write(Entry::Void(id, reason));
+            self.outbox.write(JournalEntry::Void(id, reason));
         }
         self.start_refolding(self.plans.fingerprints());
     }

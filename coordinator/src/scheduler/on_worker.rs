@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use queens_ledger::{Added, Batch, Computer, ComputerId, Effort, Entry, Record};
+use queens_ledger::{Added, Batch, Computer, ComputerId, Effort, Record};
 use queens_protocol::status::{WorkerState, state_name};
 use queens_protocol::{Failure, FromWorker, MAX_HOLDING, Reply, ToWorker};
 use queens_solver::Fingerprint;
@@ -10,6 +10,7 @@ use queens_solver::Fingerprint;
 use super::accept::Source;
 use super::on_void::{Postponed, banishment};
 use super::{Inconsistent, PeerId, Scheduler};
+use crate::JournalEntry;
 
 impl Scheduler {
     pub(super) fn on_worker_message(&mut self, peer: PeerId, message: FromWorker) {
@@ -124,7 +125,7 @@ impl Scheduler {
         }
         for job in state.live_jobs() {
             tracing::warn!("job {job} has stopped, because {account}");
-            self.commit(job, Entry::Failed(job, account.clone()));
+            self.commit(job, JournalEntry::Failed(job, account.clone()));
         }
     }
 

@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use queens_ledger::{Entry, JobId, Malformed};
+use queens_ledger::Malformed;
+use queens_protocol::JobId;
 use queens_protocol::status::WorkerStatus;
 use queens_solver::Fingerprint;
 
 use super::Scheduler;
 use super::state::{DepartedWorker, PlanState, Stop};
+use crate::JournalEntry;
 
 /// An entry that does not follow from those before it.
 #[derive(Debug, thiserror::Error)]
@@ -26,30 +28,30 @@ pub enum Inconsistent {
 impl Scheduler {
     /// Applies an entry of the journal, before the first event. Giving the voids first is fastest,
     /// since the records of void computers are then never folded in.
-    pub fn restore(&mut self, entry: &Entry) -> Result<(), Inconsistent> {
+    pub fn restore(&mut self, entry: &JournalEntry) -> Result<(), Inconsistent> {
         match entry {
-            Entry::Job(id, spec) => {
+            JournalEntry::Job(id, spec) => {
                 self.plans.add(&spec.plan, self.config.focus.as_ref());
                 self.jobs.add(*id, spec.clone());
                 self.set_stop(*id, None)?;
             }
-            Entry::Cancelled(id) => self.set_stop(*id, Some(Stop::Cancelled))?,
-            Entry::Failed(id, account) => {
+            JournalEntry::Cancelled(id) => self.set_stop(*id, Some(Stop::Cancelled))?,
+            JournalEntry::Failed(id, account) => {
                 self.set_stop(*id, Some(Stop::Failed(account.clone())))?
             }
-            Entry::Resumed(id) => self.set_stop(*id, None)?,
-            Entry::Computer(computer) => self.roster.store(computer),
-            Entry::Record(record) if self.roster.voids.contains(record.computer) => {}
-            Entry::Record(record) => {
+            JournalEntry::Resumed(id) => self.set_stop(*id, None)?,
+            JournalEntry::Computer(computer) => self.roster.store(computer),
+            JournalEntry::Record(record) if self.roster.voids.contains(record.computer) => {}
+            JournalEntry::Record(record) => {
                 self.changes += 1;
                 let (change, state) = (self.changes, self.state_of_plan(record.batch.plan)?);
                 state.tally.add(record)?;
                 state.changed = change;
             }
-            &Entry::Probe { plan, slot, computer, nonzero } => {
+            &JournalEntry::Probe { plan, slot, computer, nonzero } => {
                 self.state_of_plan(plan)?.checks.add_probe(slot, computer, nonzero);
             }
-            &Entry::Void(computer, reason) => self.roster.void(computer, reason),
+            &JournalEntry::Void(computer, reason) => self.roster.void(computer, reason),
         }
         Ok(())
     }
@@ -82,7 +84,7 @@ impl Scheduler {
     }
 
     /// Applies a new entry about a job just as a restart would, and has it written.
-    pub(super) fn commit(&mut self, job: JobId, entry: Entry) {
+    pub(super) fn commit(&mut self, job: JobId, entry: JournalEntry) {
         self.restore(&entry).expect("the entry makes its job, or names one that exists");
         self.outbox.write(entry);
         self.requeue(self.jobs[job].plan());

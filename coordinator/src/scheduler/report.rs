@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use queens_ledger::{Computer, JobId, Provenance, Tally, VoidReason, published};
+use queens_ledger::{Computer, Provenance, Tally, published};
+use queens_protocol::JobId;
 use queens_protocol::status::{JobState, JobStatus, Status, WorkerState, WorkerStatus};
 
 use super::Scheduler;
 use super::on_void::state_of_void;
 use super::state::{ConnectedWorker, DepartedWorker, Job, PlanState, Stop};
+use crate::VoidReason;
 
 /// So many workers in a row that go away with nothing finished are a pattern.
 const FRUITLESS_WARNING: u32 = 3;

@@ -1,10 +1,11 @@
 //! An entry as bytes that can be recognised and checked without SQLite's help: a marker, a kind,
 //! the body's length (16 bits), the body, and a CRC-32 of all that. Numbers are little-endian.
 
-use queens_ledger::{Entry, Record};
+use queens_ledger::Record;
 use queens_solver::{Plan, PlanError};
 
 use super::StoreError;
+use crate::JournalEntry;
 
 const MARKER: u8 = 0xF5;
 const PACKED_RECORD: u8 = b'R';
@@ -12,8 +13,8 @@ const JSON: u8 = b'J';
 const HEAD_BYTES: usize = 4;
 const CHECKSUM_BYTES: usize = 4;
 
-pub(super) fn seal(entry: &Entry) -> Vec<u8> {
-    let Entry::Record(record) = entry else { return seal_json(&serde_json::json!(entry)) };
+pub(super) fn seal(entry: &JournalEntry) -> Vec<u8> {
+    let JournalEntry::Record(record) = entry else { return seal_json(&serde_json::json!(entry)) };
     let mut bytes = vec![MARKER, PACKED_RECORD, 0, 0];
     record.pack(&mut bytes);
     close(bytes)
@@ -33,10 +34,10 @@ fn close(mut bytes: Vec<u8>) -> Vec<u8> {
 
 /// The sound entry at the start of `bytes`, and its length. One that matches its checksum and
 /// still cannot be read is of a later release, and gives an error.
-pub(super) fn open(bytes: &[u8]) -> Option<(Result<Entry, StoreError>, usize)> {
+pub(super) fn open(bytes: &[u8]) -> Option<(Result<JournalEntry, StoreError>, usize)> {
     let (kind, body) = unseal(bytes)?;
     let entry = match kind {
-        PACKED_RECORD => Ok(Entry::Record(Record::unpack(body)?)),
+        PACKED_RECORD => Ok(JournalEntry::Record(Record::unpack(body)?)),
         _ => serde_json::from_slice(body)
             .map_err(|_| plan_error(body).map_or(StoreError::NewerEntry, StoreError::NewerPlan)),
     };
@@ -65,7 +66,7 @@ fn plan_error(body: &[u8]) -> Option<PlanError> {
 
 /// Every sound entry anywhere in `bytes`. No entry crosses a page, so this finds them in a database
 /// whose structure is lost.
-pub(super) fn scan(mut bytes: &[u8]) -> impl Iterator<Item = Result<Entry, StoreError>> {
+pub(super) fn scan(mut bytes: &[u8]) -> impl Iterator<Item = Result<JournalEntry, StoreError>> {
     std::iter::from_fn(move || {
         loop {
             bytes = &bytes[bytes.iter().position(|&byte| byte == MARKER)?..];
@@ -80,15 +81,17 @@ pub(super) fn scan(mut bytes: &[u8]) -> impl Iterator<Item = Result<Entry, Store
 
 #[cfg(test)]
 mod tests {
-    use queens_ledger::{ComputerId, JobId, VoidReason};
+    use queens_ledger::ComputerId;
+    use queens_protocol::JobId;
 
     use super::*;
+    use crate::VoidReason;
 
     #[test]
     fn a_void_is_told_from_other_entries_without_reading_it() {
-        let void = seal(&Entry::Void(ComputerId(1), VoidReason::Discarded));
+        let void = seal(&JournalEntry::Void(ComputerId(1), VoidReason::Discarded));
         assert_eq!(is_void(&void), Some(true));
-        assert_eq!(is_void(&seal(&Entry::Cancelled(JobId(1)))), Some(false));
+        assert_eq!(is_void(&seal(&JournalEntry::Cancelled(JobId(1)))), Some(false));
         assert_eq!(is_void(&void[..void.len() - 1]), None);
     }
 }

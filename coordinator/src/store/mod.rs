@@ -15,13 +15,13 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use database::{Access, connect};
-use queens_ledger::{Entry, Journal, JournalError, Owner, OwnerError, Pinned};
+use queens_ledger::{DiskError, Owner, OwnerError, Pinned};
 use queens_solver::PlanError;
 use replay::{replay, salvage};
 use rusqlite::{Connection, params};
 use tail::Tail;
 
-use crate::Scheduler;
+use crate::{Journal, JournalEntry, Scheduler};
 
 const FILE_NAME: &str = "store.sqlite";
 const ROLLBACK_JOURNAL: &str = "store.sqlite-journal";
@@ -143,7 +143,7 @@ impl Store {
     fn attempt<T>(
         &mut self,
         step: impl FnOnce(&Connection) -> Result<T, StoreError>,
-    ) -> Result<T, JournalError> {
+    ) -> Result<T, DiskError> {
         let database = self.database.take().map_or_else(|| connect(&self.path, self.access), Ok);
         let outcome = database.and_then(|database| {
             let value = step(&database)?;
@@ -157,33 +157,33 @@ impl Store {
                 // SQLite retries a failed open as read-only, which hides the first reason.
                 let hidden = queens_ledger::check_creatable(&self.path).err();
                 let cause = hidden.map_or(error, StoreError::Io);
-                JournalError::Unwritable(format!("cannot write {}: {cause}", self.path.display()))
+                DiskError::Unwritable(format!("cannot write {}: {cause}", self.path.display()))
             }
         })
     }
 
-    fn check_place(&mut self) -> Result<(), JournalError> {
+    fn check_place(&mut self) -> Result<(), DiskError> {
         let checked =
-            self.owner.check().map_err(JournalError::from).and_then(|()| self.pinned.check());
-        if let Err(JournalError::Replaced(_)) = checked {
+            self.owner.check().map_err(DiskError::from).and_then(|()| self.pinned.check());
+        if let Err(DiskError::Replaced(_)) = checked {
             // Closing would delete the rollback journal, which is now the successor's.
             std::mem::forget(self.database.take());
         }
         checked
     }
 
-    fn check_holds(&mut self, tail: Tail) -> Result<(), JournalError> {
+    fn check_holds(&mut self, tail: Tail) -> Result<(), DiskError> {
         self.check_place()?;
         self.attempt(|database| tail.check(database))
     }
 }
 
 impl Journal for Store {
-    fn check(&mut self) -> Result<(), JournalError> {
+    fn check(&mut self) -> Result<(), DiskError> {
         self.check_holds(self.tail)
     }
 
-    fn append(&mut self, entries: &[Entry]) -> Result<(), JournalError> {
+    fn append(&mut self, entries: &[JournalEntry]) -> Result<(), DiskError> {
         self.check()?;
         let stored = self.tail.last();
         let tail = self.attempt(|database| insert(database, stored, entries))?;
@@ -200,7 +200,11 @@ impl Drop for Store {
 }
 
 /// Commits the entries after the `stored` ones. After an error, closing the database rolls back.
-fn insert(database: &Connection, stored: u64, entries: &[Entry]) -> Result<Tail, StoreError> {
+fn insert(
+    database: &Connection,
+    stored: u64,
+    entries: &[JournalEntry],
+) -> Result<Tail, StoreError> {
     database.execute_batch("BEGIN")?;
     // A commit that reported failure may have succeeded, so a retry replaces.
     for (number, entry) in (stored + 1..).zip(entries) {
@@ -217,6 +221,6 @@ fn insert(database: &Connection, stored: u64, entries: &[Entry]) -> Result<Tail,
     Ok(tail)
 }
 
-fn is_vital(entry: &Entry) -> bool {
-    matches!(entry, Entry::Job(..) | Entry::Void(..))
+fn is_vital(entry: &JournalEntry) -> bool {
+    matches!(entry, JournalEntry::Job(..) | JournalEntry::Void(..))
 }

@@ -3,14 +3,13 @@
 use std::sync::mpsc;
 use std::thread;
 
-use queens_ledger::Entry;
 use rusqlite::Connection;
 
 use super::{StoreError, envelope, is_vital};
-use crate::Scheduler;
+use crate::{JournalEntry, Scheduler};
 
 /// Entries with their numbers, on their way from the thread that reads to the one that restores.
-type Chunk = Vec<(u64, Entry)>;
+type Chunk = Vec<(u64, JournalEntry)>;
 
 /// Enough that passing a chunk on costs nothing, and few enough that both threads are soon busy.
 const CHUNK_ENTRIES: usize = 1 << 12;
@@ -80,7 +79,7 @@ fn each_row(
     Ok(())
 }
 
-fn open(number: u64, sealed: &[u8]) -> Result<Entry, StoreError> {
+fn open(number: u64, sealed: &[u8]) -> Result<JournalEntry, StoreError> {
     envelope::open(sealed).ok_or_else(|| mismatch(number))?.0
 }
 
@@ -98,7 +97,8 @@ pub(super) fn salvage(images: &[Vec<u8>], scheduler: &mut Scheduler) -> Result<(
             Err(newer) => return Err(newer),
         }
     }
-    let is_result = |entry: &Entry| matches!(entry, Entry::Computer(_) | Entry::Record(_));
+    let is_result =
+        |entry: &JournalEntry| matches!(entry, JournalEntry::Computer(_) | JournalEntry::Record(_));
     entries().flatten().filter(is_result).for_each(|entry| drop(scheduler.restore(&entry)));
     Ok(())
 }

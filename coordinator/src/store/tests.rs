@@ -3,14 +3,15 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use queens_ledger::{Batch, Computer, ComputerId, JobId, JobSpec, Record, Share, VoidReason};
+use queens_ledger::{Batch, ComputerId, Record, Share};
 use queens_protocol::status::JobStatus;
-use queens_protocol::{Answer, Query, Reply, Request, Role};
+use queens_protocol::{Answer, JobId, JobSpec, Query, Reply, Request, Role};
 use queens_solver::{Kernel, Plan, Problem, Route};
+use queens_worker::this_computer;
 use tempfile::TempDir;
 
 use super::*;
-use crate::{Action, Config, Event, PeerId};
+use crate::{Action, Config, Event, PeerId, VoidReason};
 
 const HONEST: ComputerId = ComputerId(u64::MAX);
 const LIAR: ComputerId = ComputerId(2);
@@ -23,7 +24,7 @@ fn plan() -> Plan {
 }
 
 fn scheduler() -> Scheduler {
-    let (time, referee) = (Duration::from_secs(1), Computer::here("", "", Kernel::Portable));
+    let (time, referee) = (Duration::from_secs(1), this_computer("", "", Kernel::Portable));
     Scheduler::new(Config {
         worker_timeout: time,
         batch_time: time,
@@ -42,23 +43,28 @@ fn job(scheduler: &mut Scheduler) -> JobStatus {
     }
 }
 
-fn records(mut slots: Range<u64>, units_each: usize, computer: ComputerId) -> Vec<Entry> {
+fn records(mut slots: Range<u64>, units_each: usize, computer: ComputerId) -> Vec<JournalEntry> {
     let (plan, mut entries) = (plan(), Vec::new());
     while !slots.is_empty() {
         let (batch, units) = Batch::cut(&plan, slots.clone(), Route::Main, units_each);
         slots.start = batch.slots.end;
         let values = vec![VALUE + u64::from(computer == LIAR); units];
-        entries.push(Entry::Record(Record { batch, values, cpu_micros: 20_000_000, computer }));
+        entries.push(JournalEntry::Record(Record {
+            batch,
+            values,
+            cpu_micros: 20_000_000,
+            computer,
+        }));
     }
     entries
 }
 
 /// A store of one job with these entries, and the number of units that it then has.
-fn filled(entries: &[Entry]) -> (TempDir, u64) {
+fn filled(entries: &[JournalEntry]) -> (TempDir, u64) {
     let state = TempDir::new().unwrap();
     let mut store = Store::open(state.path(), &mut scheduler()).unwrap();
     store
-        .append(&[Entry::Job(
+        .append(&[JournalEntry::Job(
             JobId(1),
             JobSpec { plan: plan(), name: None, recheck: Share::NONE, shard: None },
         )])
@@ -116,7 +122,7 @@ fn fault_11_a_store_that_was_taken_over_writes_nothing_more() {
     let mut first = Store::open(state.path(), &mut scheduler()).unwrap();
     fs::remove_file(state.path().join("owner")).unwrap();
     let second = Owner::claim(&state.path().join("owner")).unwrap();
-    assert!(matches!(first.append(&records(0..100, 9, HONEST)), Err(JournalError::Replaced(_))));
+    assert!(matches!(first.append(&records(0..100, 9, HONEST)), Err(DiskError::Replaced(_))));
     drop((first, second));
     assert_eq!(job(&mut Store::read(state.path(), scheduler).unwrap().0).units_done, 0);
 }
@@ -135,7 +141,7 @@ fn fault_09_a_wrong_header_is_damage_and_a_swapped_file_stops_the_writer() {
     let mut store = Store::open(state.path(), &mut scheduler()).unwrap();
     fs::write(&copy, &sound).unwrap();
     fs::rename(copy, path).unwrap();
-    assert!(matches!(store.append(&records(100..200, 9, HONEST)), Err(JournalError::Replaced(_))));
+    assert!(matches!(store.append(&records(100..200, 9, HONEST)), Err(DiskError::Replaced(_))));
 }
 
 #[test]
@@ -169,7 +175,7 @@ fn nothing_is_written_to_an_older_copy() {
         store.append(&entries[older..newer]).unwrap();
         fs::write(&path, &copy).unwrap();
         let refusal = store.append(&entries[newer..=newer]).unwrap_err();
-        assert!(matches!(refusal, JournalError::Replaced(why) if why.contains("overwritten")));
+        assert!(matches!(refusal, DiskError::Replaced(why) if why.contains("overwritten")));
         drop(store);
         assert!(fs::read(&path).unwrap() == copy, "{older} of {newer}");
     }
@@ -233,7 +239,7 @@ enum Damage {
 
 /// A store that spans a dozen pages, with a voided liar's records in it, and its units.
 static SOUND: std::sync::LazyLock<(Vec<u8>, u64)> = std::sync::LazyLock::new(|| {
-    let void = vec![Entry::Void(LIAR, VoidReason::Discarded)];
+    let void = vec![JournalEntry::Void(LIAR, VoidReason::Discarded)];
     let (state, units) =
         filled(&[records(0..3000, 20, LIAR), void, records(0..20_000, 20, HONEST)].concat());
     (fs::read(state.path().join(FILE_NAME)).unwrap(), units)

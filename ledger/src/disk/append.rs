@@ -6,7 +6,7 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use super::Pinned;
-use crate::JournalError;
+use crate::DiskError;
 
 /// Enough to hold a checksum line, which no other version of the file has in that place.
 const END_BYTES: usize = 256;
@@ -34,12 +34,12 @@ impl Appender {
     }
 
     /// Confirms that the file is as this left it.
-    pub(crate) fn check(&self) -> Result<(), JournalError> {
+    pub(crate) fn check(&self) -> Result<(), DiskError> {
         self.check_end(self.length, &self.end)
     }
 
     /// Returns once the bytes are on disk. After an error, the next call has the same bytes.
-    pub(crate) fn append(&mut self, bytes: &[u8]) -> Result<(), JournalError> {
+    pub(crate) fn append(&mut self, bytes: &[u8]) -> Result<(), DiskError> {
         self.check()?;
         self.spill = bytes.len() as u64;
         let written = File::options().write(true).open(&self.path).and_then(|file| {
@@ -55,7 +55,7 @@ impl Appender {
         Ok(())
     }
 
-    fn check_end(&self, length: u64, end: &[u8]) -> Result<(), JournalError> {
+    fn check_end(&self, length: u64, end: &[u8]) -> Result<(), DiskError> {
         self.pinned.check()?;
         // Opening it anew makes NFS fetch it.
         let is_same = File::open(&self.path).and_then(|file| {
@@ -69,8 +69,8 @@ impl Appender {
         }
     }
 
-    pub(crate) fn unwritable(&self, cause: impl std::fmt::Display) -> JournalError {
-        JournalError::Unwritable(format!("cannot write {}: {cause}", self.path.display()))
+    pub(crate) fn unwritable(&self, cause: impl std::fmt::Display) -> DiskError {
+        DiskError::Unwritable(format!("cannot write {}: {cause}", self.path.display()))
     }
 }
 

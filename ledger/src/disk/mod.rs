@@ -12,6 +12,7 @@
 //! docs/cluster.md says what these need of a file system.
 
 mod append;
+mod error;
 mod mount;
 mod owner;
 mod paths;
@@ -20,10 +21,10 @@ mod process;
 mod replace;
 
 pub(crate) use append::Appender;
+pub use error::DiskError;
 pub use mount::grants_locks;
 pub use owner::{Owner, OwnerError};
 pub use paths::{Destination, make_directory};
 pub use pinned::Pinned;
-pub(crate) use process::sysctl;
 pub(crate) use replace::replace_file_if;
 pub use replace::{check_creatable, replace_file};

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::paths::{beside, folder_of};
 use super::{mount, process};
-use crate::computer::{Label, host_name, random_id};
+use crate::{ComputerId, Label};
 
 /// How often an owner shows that it is alive.
 const BEAT: Duration = Duration::from_secs(1);
@@ -64,9 +64,10 @@ struct Holder {
 
 impl Holder {
     fn here(inode: Option<u64>) -> Self {
-        let (pid, host) = (std::process::id(), Label::new(&host_name()));
+        let (pid, host) =
+            (std::process::id(), Label::new(&rustix::system::uname().nodename().to_string_lossy()));
         let (pid_space, started) = (process::SPACE.clone(), process::start_time(pid));
-        Self { token: random_id().0, host, pid, pid_space, started, inode }
+        Self { token: ComputerId::random().0, host, pid, pid_space, started, inode }
     }
 
     fn parse(contents: &[u8]) -> Option<Self> {

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use crate::JournalError;
+use crate::DiskError;
 
 /// The file that a path led to. After `gzip`, `rsync` or `mv` it leads elsewhere, and what is
 /// written to the old one is lost when that is closed.
@@ -22,22 +22,22 @@ impl Pinned {
     }
 
     /// Confirms that it is still there.
-    pub fn check(&self) -> Result<(), JournalError> {
+    pub fn check(&self) -> Result<(), DiskError> {
         let path = self.path.display();
         match fs::metadata(&self.path) {
             Ok(found) if found.ino() == self.inode => Ok(()),
             Err(error) if error.kind() != ErrorKind::NotFound => {
-                Err(JournalError::Unwritable(format!("cannot use {path}: {error}")))
+                Err(DiskError::Unwritable(format!("cannot use {path}: {error}")))
             }
-            _ => Err(JournalError::Replaced(format!(
+            _ => Err(DiskError::Replaced(format!(
                 "{path} was moved or replaced while in use: put it back, and run the command again"
             ))),
         }
     }
 
     /// The error for a file that is still in its place, but has other contents.
-    pub fn overwritten(&self) -> JournalError {
-        JournalError::Replaced(format!(
+    pub fn overwritten(&self) -> DiskError {
+        DiskError::Replaced(format!(
             "{} was overwritten while in use, as by a copy of an older one: stopping. \
              The same command goes on from what the file holds now",
             self.path.display()

@@ -9,12 +9,12 @@ use std::sync::LazyLock;
 use rustix::process::{Pid, test_kill_process};
 use sha2::{Digest, Sha256};
 
-use crate::computer::random_id;
+use crate::ComputerId;
 
 /// The boot and the pid namespace: where these match, a pid means the same process.
 pub(super) static SPACE: LazyLock<Option<String>> = LazyLock::new(|| {
     if cfg!(target_os = "macos") {
-        return sysctl("kern.bootsessionuuid");
+        return output_of("/usr/sbin/sysctl", &["-n", "kern.bootsessionuuid"]);
     }
     let boot = fs::read_to_string("/proc/sys/kernel/random/boot_id").ok()?;
     Some(format!("{} {}", boot.trim(), fs::read_link("/proc/self/ns/pid").ok()?.display()))
@@ -23,7 +23,8 @@ pub(super) static SPACE: LazyLock<Option<String>> = LazyLock::new(|| {
 /// [`SPACE`] in a few characters, for a file's name. Where that is unknown, it matches no other's.
 pub(super) fn space_tag() -> &'static str {
     static TAG: LazyLock<String> = LazyLock::new(|| {
-        let digest = Sha256::digest(SPACE.clone().unwrap_or_else(|| random_id().to_string()));
+        let digest =
+            Sha256::digest(SPACE.clone().unwrap_or_else(|| ComputerId::random().to_string()));
         digest[..6].iter().map(|byte| format!("{byte:02x}")).collect()
     });
     &TAG
@@ -51,11 +52,6 @@ pub(super) fn has_ended(pid: u32) -> bool {
     // /proc may hide another user's processes, but a signal to one is refused, not lost.
     let is_hidden = |pid| test_kill_process(pid) == Err(rustix::io::Errno::PERM);
     start_time(pid).is_none() && !pid.try_into().ok().and_then(Pid::from_raw).is_some_and(is_hidden)
-}
-
-/// A setting of macOS's kernel.
-pub(crate) fn sysctl(name: &str) -> Option<String> {
-    output_of("/usr/sbin/sysctl", &["-n", name])
 }
 
 /// With no environment, so that neither a language nor a time zone changes the text.

@@ -11,7 +11,7 @@ use std::time::Duration;
 use super::Destination;
 use super::paths::{beside, folder_of};
 use super::process;
-use crate::computer::random_id;
+use crate::ComputerId;
 
 /// A draft whose writer cannot be seen is cleared once it has not grown for this long. If that
 /// writer does come back, its rename fails, and the file stays whole.
@@ -62,7 +62,7 @@ struct Draft {
 
 impl Draft {
     fn create(target: &Path, mode: u32) -> io::Result<Self> {
-        let (pid, random) = (std::process::id(), random_id().0 as u32);
+        let (pid, random) = (std::process::id(), ComputerId::random().0 as u32);
         let path = beside(target, &format!("draft-{}-{pid}-{random:x}", process::space_tag()));
         let file = File::options().write(true).create_new(true).mode(mode).open(&path)?;
         Ok(Self { path, file })

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::write::Encoder;
 use super::{Header, Ledger, LedgerError};
 use crate::disk::Appender;
-use crate::{Computer, ComputerId, Destination, Entry, Journal, JournalError, Owner, Sample};
+use crate::{Computer, ComputerId, Destination, DiskError, Owner, Record, Sample};
 
 /// A ledger that this process alone extends.
 pub struct LedgerFile {
@@ -56,9 +56,35 @@ impl LedgerFile {
         Self { sample: Some(sample), ..self }
     }
 
-    /// Writes the file anew with these entries. That drops a torn block, undoes any re-encoding,
+    /// Confirms that the file is still this process's, and as it was left.
+    pub fn check_ownership(&self) -> Result<(), DiskError> {
+        let Place::File(owner, appender) = &self.place else { return Ok(()) };
+        owner.check()?;
+        appender.check()
+    }
+
+    /// Notes who the next records of this id come from.
+    pub fn introduce(&mut self, computer: &Computer) {
+        let mut computer = computer.clone();
+        computer.provenance.sample = self.sample.or(computer.provenance.sample);
+        computer.add_to(&mut self.computers);
+    }
+
+    /// Adds records, takes out those of the voided computers, and returns once that is on disk.
+    /// After an error, the next call has the same arguments.
+    pub fn update(&mut self, records: &[&Record], voided: &[ComputerId]) -> Result<(), DiskError> {
+        // A finished file is never touched.
+        if records.is_empty() && voided.is_empty() {
+            return Ok(());
+        }
+        self.check_ownership()?;
+        self.extend(records, voided)?;
+        self.check_ownership()
+    }
+
+    /// Writes the file anew with this change. That drops a torn block, undoes any re-encoding,
     /// and is the only way to take a voided computer's lines out.
-    fn rewrite(&mut self, entries: &[Entry]) -> Result<(), JournalError> {
+    fn rewrite(&mut self, records: &[&Record], voided: &[ComputerId]) -> Result<(), DiskError> {
         let Place::File(_, appender) = &self.place else {
             let why = "a value that it was sent has proved wrong: count again into a file";
             return Err(self.stream_failed(io::Error::other(why)));
@@ -68,15 +94,8 @@ impl LedgerFile {
         appender.check()?;
         let mut ledger = ledger.map_err(|error| appender.unwritable(error))?;
         ledger.computers.clone_from(&self.computers);
-        let mut voided = Vec::new();
-        for entry in entries {
-            match entry {
-                Entry::Record(record) => drop(ledger.tally.add(record)),
-                Entry::Void(computer, _) => voided.push(*computer),
-                _ => {}
-            }
-        }
-        ledger.tally.void(&voided);
+        records.iter().for_each(|record| drop(ledger.tally.add(record)));
+        ledger.tally.void(voided);
         let rewritten = ledger.replace(&self.path, &self.header, || Ok(()));
         let encoder = rewritten.map_err(|error| appender.unwritable(error))?;
         let renewed = Appender::new(&self.path).map_err(|error| appender.unwritable(error))?;
@@ -87,17 +106,12 @@ impl LedgerFile {
         Ok(())
     }
 
-    fn extend(&mut self, entries: &[Entry]) -> Result<(), JournalError> {
-        let has_void = entries.iter().any(|entry| matches!(entry, Entry::Void(..)));
-        let Some(encoder) = self.encoder.as_mut().filter(|_| !has_void) else {
-            return self.rewrite(entries);
+    fn extend(&mut self, records: &[&Record], voided: &[ComputerId]) -> Result<(), DiskError> {
+        let Some(encoder) = self.encoder.as_mut().filter(|_| voided.is_empty()) else {
+            return self.rewrite(records, voided);
         };
         let bytes = self.retry.take().unwrap_or_else(|| {
-            for entry in entries {
-                if let Entry::Record(record) = entry {
-                    encoder.push(record, &self.computers);
-                }
-            }
+            records.iter().for_each(|record| encoder.push(record, &self.computers));
             encoder.take()
         });
         match &mut self.place {
@@ -109,8 +123,8 @@ impl LedgerFile {
     }
 
     /// Part of a block may have gone out, so a stream gets no second try.
-    fn stream_failed(&self, cause: io::Error) -> JournalError {
-        JournalError::Replaced(format!("cannot write {}: {cause}", self.path.display()))
+    fn stream_failed(&self, cause: io::Error) -> DiskError {
+        DiskError::Replaced(format!("cannot write {}: {cause}", self.path.display()))
     }
 }
 
@@ -135,30 +149,5 @@ fn sound_part(path: &Path, header: &Header) -> Result<Ledger, LedgerError> {
     match Ledger::read_into(&mut ledger, path) {
         Ok(_) | Err(LedgerError::Altered { last: true, .. }) => Ok(ledger.unwrap_or_else(fresh)),
         Err(error) => Err(error),
-    }
-}
-
-impl Journal for LedgerFile {
-    fn check(&mut self) -> Result<(), JournalError> {
-        let Place::File(owner, appender) = &self.place else { return Ok(()) };
-        owner.check()?;
-        appender.check()
-    }
-
-    fn append(&mut self, entries: &[Entry]) -> Result<(), JournalError> {
-        for entry in entries {
-            if let Entry::Computer(computer) = entry {
-                let mut computer = computer.clone();
-                computer.provenance.sample = self.sample.or(computer.provenance.sample);
-                computer.add_to(&mut self.computers);
-            }
-        }
-        // A finished file is never touched.
-        if !entries.iter().any(|entry| matches!(entry, Entry::Record(_) | Entry::Void(..))) {
-            return Ok(());
-        }
-        self.check()?;
-        self.extend(entries)?;
-        self.check()
     }
 }

@@ -6,11 +6,11 @@ use std::path::Path;
 use flate2::write::GzEncoder;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use queens_solver::{Kernel, Problem, Route};
+use queens_solver::{Problem, Route};
 
 use super::blocks::check_line;
 use super::*;
-use crate::{Batch, Entry, Journal, JournalError, Record};
+use crate::{Batch, DiskError, Label, Record};
 
 fn header() -> Header {
     let plan = Plan::prefix(Problem::empty(8).unwrap(), Some(2)).unwrap();
@@ -18,13 +18,25 @@ fn header() -> Header {
 }
 
 /// A computer and its made-up results: each unit's value is 2^60 plus its id.
-fn entries(slots: Range<u64>) -> [Entry; 2] {
-    let (plan, computer) =
-        (header().plan, Computer::here("a \"b\"\nunit 1 2", "1", Kernel::Portable));
+fn add(file: &mut LedgerFile, slots: Range<u64>) -> Result<(), DiskError> {
+    let [name, host, build, kernel] =
+        ["a \"b\"\nunit 1 2", "node", "1", "portable"].map(Label::new);
+    let (plan, computer) = (
+        header().plan,
+        Computer {
+            id: ComputerId::random(),
+            name,
+            host,
+            build,
+            kernel,
+            provenance: Default::default(),
+        },
+    );
     let values = plan.units(slots.clone()).map(|unit| (1 << 60) + unit.id).collect();
     let batch = Batch { plan: plan.fingerprint(), slots, route: Route::Main };
     let record = Record { batch, values, cpu_micros: 5, computer: computer.id };
-    [Entry::Computer(computer), Entry::Record(record)]
+    file.introduce(&computer);
+    file.update(&[&record], &[])
 }
 
 fn total() -> u128 {
@@ -33,7 +45,7 @@ fn total() -> u128 {
 
 fn grow(path: &Path, batches: impl IntoIterator<Item = Range<u64>>) {
     let (mut file, _) = LedgerFile::open(path, header()).unwrap();
-    batches.into_iter().for_each(|slots| file.append(&entries(slots)).unwrap());
+    batches.into_iter().for_each(|slots| add(&mut file, slots).unwrap());
 }
 
 /// A whole ledger of three overlapping batches, each in its own block.
@@ -160,18 +172,18 @@ fn nothing_is_appended_to_an_older_copy() {
     for has_grown in [false, true] {
         let (mut file, _) = LedgerFile::open(&path, header()).unwrap();
         if has_grown {
-            file.append(&entries(10..20)).unwrap();
+            add(&mut file, 10..20).unwrap();
         }
         let current = fs::read(&path).unwrap();
         let same_length = [&older[..], &vec![b'\n'; current.len() - older.len()]].concat();
         for copy in [&older, &same_length, &current.repeat(2)] {
             fs::write(&path, copy).unwrap();
-            let refusal = file.append(&entries(20..28)).unwrap_err();
-            assert!(matches!(refusal, JournalError::Replaced(why) if why.contains("overwritten")));
+            let refusal = add(&mut file, 20..28).unwrap_err();
+            assert!(matches!(refusal, DiskError::Replaced(why) if why.contains("overwritten")));
             assert_eq!(fs::read(&path).unwrap(), *copy);
         }
         fs::write(&path, current).unwrap();
-        file.check().unwrap();
+        file.check_ownership().unwrap();
     }
 }
 

@@ -3,12 +3,14 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use queens_ledger::{Batch, Computer, ComputerId, JobSpec, Label, Record, Share};
+use queens_ledger::{Batch, Computer, ComputerId, Label, Record, Share};
 use queens_solver::{Fingerprint, Plan, Problem, Route};
 
 use super::*;
 use crate::status::{Status, WorkerState, WorkerStatus};
-use crate::{Answer, FromWorker, MAX_DELIVERY, MAX_HOLDING, Page, Query, Stake, Target, ToWorker};
+use crate::{
+    Answer, FromWorker, JobSpec, MAX_DELIVERY, MAX_HOLDING, Page, Query, Stake, Target, ToWorker,
+};
 
 fn encode<T: Message>(message: T) -> Result<Vec<u8>, WireError> {
     let mut bytes = BytesMut::new();

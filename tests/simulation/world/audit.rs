@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use queens_coordinator::{Action, Event, PeerId};
-use queens_ledger::{Batch, ComputerId, Entry, Record, Shard, VoidReason};
+use queens_coordinator::{Action, Event, JournalEntry, PeerId, VoidReason};
+use queens_ledger::{Batch, ComputerId, Record, Shard};
 use queens_protocol::status::{JobState, JobStatus, Status};
 use queens_protocol::{Answer, FromWorker, Query, Reply, Request, Target, ToWorker};
 use queens_solver::{Fingerprint, Plan, Route};
@@ -12,7 +12,7 @@ use super::units;
 
 #[derive(Default)]
 pub(crate) struct Audit {
-    pub(crate) disk: Vec<Entry>,
+    pub(crate) disk: Vec<JournalEntry>,
     /// What the coordinator heard from workers.
     pub(crate) heard: Vec<FromWorker>,
     /// What it told them.
@@ -33,14 +33,14 @@ pub(crate) struct Audit {
 }
 
 impl Audit {
-    pub(super) fn store(&mut self, entries: Vec<Entry>) {
+    pub(super) fn store(&mut self, entries: Vec<JournalEntry>) {
         for entry in &entries {
             match entry {
-                Entry::Job(_, spec) => {
+                JournalEntry::Job(_, spec) => {
                     self.plans.insert(spec.plan.fingerprint(), spec.plan.clone());
                 }
-                Entry::Record(record) => self.store_record(record),
-                &Entry::Void(computer, reason) => {
+                JournalEntry::Record(record) => self.store_record(record),
+                &JournalEntry::Void(computer, reason) => {
                     let deserved =
                         reason == VoidReason::Discarded || self.liars.contains(&computer);
                     assert!(deserved, "{computer} was outvoted, and had been right");
@@ -134,12 +134,13 @@ impl Audit {
     fn assert_durable(&self, change: &Query, answer: &Answer) {
         let is_durable = match (change, answer) {
             (_, Answer::Job(job)) if job.state == JobState::Cancelled => {
-                let failed = job.failure.clone().map(|why| Entry::Failed(job.id, why));
-                self.disk.contains(&failed.unwrap_or(Entry::Cancelled(job.id)))
+                let failed = job.failure.clone().map(|why| JournalEntry::Failed(job.id, why));
+                self.disk.contains(&failed.unwrap_or(JournalEntry::Cancelled(job.id)))
             }
-            (_, Answer::Job(job)) => {
-                self.disk.iter().any(|entry| matches!(entry, Entry::Job(id, _) if *id == job.id))
-            }
+            (_, Answer::Job(job)) => self
+                .disk
+                .iter()
+                .any(|entry| matches!(entry, JournalEntry::Job(id, _) if *id == job.id)),
             (Query::Discard { target: Target::Worker(id), confirmed: true }, _) => {
                 self.voided.contains(id)
             }

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use queens_coordinator::{Action, Config, Event, Refold, Scheduler};
-use queens_ledger::{ComputerId, Day, Entry, JobId, JobSpec, Record, Share};
+use queens_coordinator::{Action, Config, Event, JournalEntry, Refold, Scheduler};
+use queens_ledger::{ComputerId, Day, Record, Share};
 use queens_protocol::status::{JobState, JobStatus, Status};
-use queens_protocol::{Answer, Query, Reply, Request, Role};
+use queens_protocol::{Answer, JobId, JobSpec, Query, Reply, Request, Role};
 use queens_solver::{Plan, Route};
 
 use super::{Happening, Machine, World, units};
@@ -22,7 +22,7 @@ pub(super) enum Input {
 pub(super) struct Coordinator {
     scheduler: Scheduler,
     started: Duration,
-    writing: Vec<Entry>,
+    writing: Vec<JournalEntry>,
     /// What has waited since it was frozen.
     frozen: Option<Vec<Input>>,
 }
@@ -53,7 +53,8 @@ impl World {
         let mut scheduler = Scheduler::new(self.config());
         // The store gives the voids first, which must make no difference.
         let (disk, voids_first) = (&self.audit.disk, self.random.bool());
-        let voids = disk.iter().filter(|entry| voids_first && matches!(entry, Entry::Void(..)));
+        let voids =
+            disk.iter().filter(|entry| voids_first && matches!(entry, JournalEntry::Void(..)));
         voids.chain(disk).for_each(|entry| scheduler.restore(entry).unwrap());
         self.start_coordinator_with(scheduler);
     }

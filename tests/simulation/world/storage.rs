@@ -3,8 +3,9 @@
 use std::fs;
 use std::time::Duration;
 
-use queens_coordinator::{Action, Event, PeerId, Scheduler, Store, StoreError};
-use queens_ledger::{JobId, Journal, Record, Share};
+use queens_coordinator::{Action, Event, Journal, PeerId, Scheduler, Store, StoreError};
+use queens_ledger::{Record, Share};
+use queens_protocol::JobId;
 use queens_protocol::{Answer, Query, Reply, Request, Role};
 use queens_solver::Plan;
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Index;
 
-use queens_ledger::{JobId, JobSpec};
+use queens_protocol::{JobId, JobSpec};
 use queens_solver::Fingerprint;
 
 /// A request to count a plan. The results belong to the plan, and not to the job.

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use queens_ledger::Entry;
 use queens_protocol::{Reply, ToWorker};
 
+use crate::JournalEntry;
 use crate::scheduler::{Action, PeerId};
 
 /// A place in the journal: the number of entries that this run had made by then.
@@ -15,7 +15,7 @@ pub(crate) struct Mark(u64);
 pub(crate) struct Outbox {
     actions: Vec<Action>,
     /// The entries that wait for the next write.
-    unwritten: Vec<Entry>,
+    unwritten: Vec<JournalEntry>,
     made: Mark,
     /// Where the write that is under way ends.
     writing: Option<Mark>,
@@ -56,7 +56,7 @@ impl Outbox {
         self.act(Action::Close(peer));
     }
 
-    pub(crate) fn write(&mut self, entry: Entry) {
+    pub(crate) fn write(&mut self, entry: JournalEntry) {
         self.unwritten.push(entry);
         self.made.0 += 1;
     }

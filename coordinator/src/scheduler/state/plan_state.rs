@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use queens_ledger::{Batch, ComputerId, JobId, JobSpec, Shard, Share, Tally};
+use queens_ledger::{Batch, ComputerId, Shard, Share, Tally};
+use queens_protocol::{JobId, JobSpec};
 use queens_solver::{Plan, Route, Unit};
 use rangemap::RangeSet;
 

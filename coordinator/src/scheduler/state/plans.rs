@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Index;
 
-use queens_ledger::{JobId, JobSpec};
+use queens_protocol::{JobId, JobSpec};
 use queens_solver::{Fingerprint, Plan};
 
 use super::PlanState;

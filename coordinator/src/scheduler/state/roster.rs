@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use queens_ledger::{Batch, Computer, ComputerId, Effort, Label, VoidReason};
+use queens_ledger::{Batch, Computer, ComputerId, Effort, Label};
 use queens_protocol::status::WorkerState;
 use queens_solver::Fingerprint;
 
 use super::crew::Crew;
 use super::voids::{VoidListing, Voids};
+use crate::VoidReason;
 use crate::scheduler::PeerId;
 
 /// How many departed workers `status` lists, and how many void ones. A month of preemptions leaves

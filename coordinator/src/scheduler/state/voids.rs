@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use queens_ledger::{ComputerId, Tally, VoidReason};
+use queens_ledger::{ComputerId, Tally};
+
+use crate::VoidReason;
 
 #[derive(Debug, Default)]
 pub(crate) struct Voids {
