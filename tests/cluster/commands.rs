@@ -119,3 +119,21 @@ fn what_cannot_be_reached_or_found_is_named() {
             .fails(2, &format!("cannot reach a coordinator at {address}"));
     }
 }
+
+#[test]
+fn the_status_file_keeps_every_job_and_follows_one_that_had_ended() {
+    let sandbox = Sandbox::new();
+    let (_coordinator, _worker) = (sandbox.coordinator(""), sandbox.worker("--host faulty"));
+    let file_is_current = || {
+        let jobs = |flags| sandbox.run(&format!("status --json {flags}")).json()["jobs"].take();
+        jobs("--state .local/state/queens") == jobs("")
+    };
+    for size in [6, 7, 8] {
+        sandbox.run(&format!("submit {size} --wait")).ok();
+    }
+    until("the file has the finished jobs", file_is_current);
+    sandbox.run("discard --host faulty --yes").ok();
+    (1..=3).for_each(|job| _ = sandbox.run(&format!("cancel {job}")).ok());
+    assert_eq!(sandbox.job(1).units_done, 0);
+    until("the file has the cancelled jobs", file_is_current);
+}

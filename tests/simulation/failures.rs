@@ -1,5 +1,6 @@
 //! Units that overflow or panic.
 
+use queens_coordinator::{Config, Scheduler};
 use queens_ledger::Share;
 use queens_protocol::status::JobState;
 use queens_protocol::{FromWorker, Query};
@@ -75,4 +76,14 @@ fn fault_23_a_machine_on_which_everything_fails_does_not_run_through_the_job() {
     assert!(reports(&world) < 10, "{}", reports(&world));
     world.start_worker(on("b"));
     world.finish(job);
+}
+
+#[test]
+fn fault_23_a_local_count_stops_at_its_first_failure() {
+    let mut world = World::staged(millis(100), &[failing_on("a")]);
+    world.kill_coordinator();
+    world.start_coordinator_with(Scheduler::new(Config { failures_to_stop: 1, ..world.config() }));
+    let job = world.submit(&plan(), Share::NONE);
+    world.run_for(seconds(100));
+    assert!(world.job(job).failure.is_some() && reports(&world) == 1);
 }

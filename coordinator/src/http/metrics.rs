@@ -113,3 +113,15 @@ impl Metrics {
         self.0.register(name, help, family);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn workers_that_the_status_omits_are_counted() {
+        let workers_omitted = [(WorkerState::Discarded, 66_800)].into();
+        let metrics = render(&Status { workers_omitted, ..Status::default() });
+        assert!(metrics.contains("queens_workers{state=\"discarded\"} 66800\n"), "{metrics}");
+    }
+}

@@ -88,6 +88,13 @@ mod tests {
     use crate::VoidReason;
 
     #[test]
+    fn a_stored_failure_keeps_its_form() {
+        let stored = seal_json(&serde_json::json!({ "failed": [3, "unit 0x2 failed"] }));
+        let expected = JournalEntry::Failed(JobId(3), "unit 0x2 failed".into());
+        assert_eq!(open(&stored).unwrap().0.unwrap(), expected);
+    }
+
+    #[test]
     fn a_void_is_told_from_other_entries_without_reading_it() {
         let void = seal(&JournalEntry::Void(ComputerId(1), VoidReason::Discarded));
         assert_eq!(is_void(&void), Some(true));
