@@ -70,8 +70,21 @@ impl Counter {
         seed: u64,
         stop: &AtomicBool,
     ) -> Result<Sample, CountError> {
+        self.sample_by(plan, Route::Main, id, thinning, seed, stop)
+    }
+
+    /// The same as [`Counter::sample`], by either route.
+    pub fn sample_by(
+        &mut self,
+        plan: &Plan,
+        route: Route,
+        id: u64,
+        thinning: f64,
+        seed: u64,
+        stop: &AtomicBool,
+    ) -> Result<Sample, CountError> {
         check_units(plan, &[id])?;
-        self.engines[plan.method() as usize].sample(plan, id, thinning.max(1.0), seed, stop)
+        self.engines[plan.method() as usize].sample(plan, route, id, thinning.max(1.0), seed, stop)
     }
 }
 

@@ -91,10 +91,11 @@ pub(super) trait Engine: Send {
         stop: &AtomicBool,
     ) -> Result<Vec<u64>, CountError>;
 
-    /// See [`Counter::sample`](super::Counter::sample). `thinning` is at least 1.
+    /// See [`Counter::sample_by`](super::Counter::sample_by). `thinning` is at least 1.
     fn sample(
         &mut self,
         plan: &Plan,
+        route: Route,
         id: u64,
         thinning: f64,
         seed: u64,

@@ -124,12 +124,13 @@ fn a_count_stops_in_mid_unit_and_the_counter_goes_on() {
 #[test]
 fn samples_are_unbiased_and_do_their_share() {
     let mut counter = Counter::new(Kernel::best()).unwrap();
-    for (plan, id, thinning) in
-        [(split(20), 0x42ADD, 3.0), (prefix(15, 1), 3, 200.0), (stars(16, 6), 1776, 3.0)]
+    let cases = [(split(20), 0x42ADD, 3.0), (prefix(15, 1), 3, 200.0), (stars(16, 6), 1776, 3.0)];
+    for (route, (plan, id, thinning)) in
+        ROUTES.into_iter().flat_map(|it| cases.clone().map(|case| (it, case)))
     {
         let value = counter.values(&plan, Route::Main, &[id], &GO_ON).unwrap()[0];
         let mut sample =
-            |thinning, seed| counter.sample(&plan, id, thinning, seed, &GO_ON).unwrap();
+            |thinning, seed| counter.sample_by(&plan, route, id, thinning, seed, &GO_ON).unwrap();
         for whole in [1.0, 0.0, f64::NAN] {
             assert_eq!(sample(whole, 0), Sample { value, weight: 1.0 });
         }
@@ -177,6 +178,7 @@ impl Engine for Faulty {
     fn sample(
         &mut self,
         _: &Plan,
+        _: Route,
         _: u64,
         _: f64,
         _: u64,

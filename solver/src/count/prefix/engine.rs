@@ -41,6 +41,7 @@ impl Engine for Prefix {
     fn sample(
         &mut self,
         plan: &Plan,
+        route: Route,
         id: u64,
         thinning: f64,
         seed: u64,
@@ -50,7 +51,7 @@ impl Engine for Prefix {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut boards = vec![board_of(problem, prefixes, id)];
         let mut weight = 1.0;
-        for row in row_order(problem.size(), &boards, Route::Main) {
+        for row in row_order(problem.size(), &boards, route) {
             let mut moves: Vec<(&Rows, usize)> = Vec::new();
             for board in &boards {
                 moves.extend(bits(board[row]).map(|column| (board, column)));
@@ -68,7 +69,7 @@ impl Engine for Prefix {
                 break;
             }
         }
-        let counts = self.completions(problem, boards, Route::Main, stop)?;
+        let counts = self.completions(problem, boards, route, stop)?;
         let value = counts.into_iter().try_fold(0, u64::checked_add).ok_or(CountError::Overflow)?;
         Sample { value, weight }.times(prefixes.weight(id))
     }

@@ -69,13 +69,14 @@ impl<L: Lanes> Engine for Split<L> {
     fn sample(
         &mut self,
         plan: &Plan,
+        route: Route,
         white: u64,
         thinning: f64,
         seed: u64,
         stop: &AtomicBool,
     ) -> Result<Sample, CountError> {
         let (size, tactics) = (plan.problem().size(), self.tactics);
-        let request = Request { size, white, route: Route::Main, tactics, stop };
+        let request = Request { size, white, route, tactics, stop };
         self.count(request, thinning, seed)?.times(RowSets::new(size).weight(white))
     }
 

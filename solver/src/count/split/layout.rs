@@ -26,8 +26,10 @@ pub(super) struct Layout<'a> {
     pub(super) sparser: Colour,
     pub(super) fuller: Colour,
     pub(super) join_fuller: bool,
-    /// The place of the white rows in the order that weighs a solution.
+    /// A solution counts only if its white columns have this place in the order, or a later one.
     pub(super) limit: u32,
+    /// It counts twice if their place is later than this.
+    pub(super) last_single: u32,
     /// The outer sets that have any weight.
     pub(super) outers: Vec<Half>,
     /// Every inner set of the right size.
@@ -36,8 +38,22 @@ pub(super) struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     pub(super) fn new(request: Request<'a>, halves: &'a mut Halves) -> Self {
+        let place = place_of(request.size, request.white);
+        Self::weighing(request, halves, place, place)
+    }
+
+    /// The layout in which every solution counts once, whatever transposition makes of it.
+    pub(super) fn unweighted(request: Request<'a>, halves: &'a mut Halves) -> Self {
+        Self::weighing(request, halves, 0, u32::MAX)
+    }
+
+    fn weighing(
+        request: Request<'a>,
+        halves: &'a mut Halves,
+        limit: u32,
+        last_single: u32,
+    ) -> Self {
         let size = request.size;
-        let limit = place_of(size, request.white);
         let Sides { white, outer, sparser, fuller, join_fuller, .. } =
             Sides::choose(request, limit);
         // A white queen's column has the parity of its row.
@@ -49,7 +65,7 @@ impl<'a> Layout<'a> {
         let counts = |outer: &&Half| outer.images(size) > 0 && place(outer.keys, latest) >= limit;
         let outers = columns[outer].iter().filter(counts).copied().collect();
         let join_fuller = request.tactics.join_fuller.unwrap_or(join_fuller);
-        Self { request, sparser, fuller, join_fuller, limit, outers, inners }
+        Self { request, sparser, fuller, join_fuller, limit, last_single, outers, inners }
     }
 }
 

@@ -26,6 +26,7 @@ mod tactics;
 #[cfg(test)]
 mod tests;
 mod units;
+mod white_rows;
 
 use self::tactics::Tactics;
 use self::units::RowSets;

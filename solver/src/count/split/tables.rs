@@ -46,7 +46,8 @@ impl<L: Lanes> Tables<L> {
 
     fn weigh_sparser(&mut self, unit: &Layout, batch: &[Half]) -> Result<(), CountError> {
         let Self { lanes, search, join, weighted, .. } = self;
-        let mut weights = Weights { keys: [[0; _]; _], doublings: [0; _], limit: unit.limit };
+        let Layout { limit, last_single, .. } = *unit;
+        let mut weights = Weights { keys: [[0; _]; _], doublings: [0; _], limit, last_single };
         for (lane, outer) in batch.iter().enumerate() {
             [weights.keys[0][lane], weights.keys[1][lane]] = outer.keys;
             weights.doublings[lane] = outer.images(unit.request.size).ilog2();
@@ -144,6 +145,7 @@ struct Weights {
     /// 1 where a set stands for its mirror image too.
     doublings: [u32; MAX_LANES],
     limit: u32,
+    last_single: u32,
 }
 
 impl Weights {
@@ -151,7 +153,8 @@ impl Weights {
     fn add(&self, weighted: &mut [u32], cells: &[u16], inner: Half) {
         for (lane, &cell) in cells.iter().enumerate() {
             let place = place([self.keys[0][lane], self.keys[1][lane]], inner.keys);
-            let doubled = u32::from(cell) << (self.doublings[lane] + u32::from(place > self.limit));
+            let doubled =
+                u32::from(cell) << (self.doublings[lane] + u32::from(place > self.last_single));
             weighted[lane] += if place >= self.limit { doubled } else { 0 };
         }
     }

@@ -126,3 +126,21 @@ fn the_self_test_expects_the_values_of_the_oracle() {
         assert_eq!(weighted_solutions(size, white), value);
     }
 }
+
+#[test]
+fn any_white_rows_have_the_unweighted_count_of_the_oracle() {
+    let every_mask = (0..=11).flat_map(|size| (0..1 << size).map(move |rows| (size, rows)));
+    let known = KNOWN_UNITS.into_iter().map(|(size, rows, _)| (size, rows));
+    // A reversed set is no unit, and has the same count as the set.
+    let large = known.flat_map(|(size, rows)| [(size, rows), (size, reverse(rows, size))]);
+    let mut counters: Vec<Counter> = counters().into_iter().collect();
+    for (size, rows) in every_mask.chain(large) {
+        let expected = solutions_by_columns(size, rows).into_iter().map(|(_, count)| count).sum();
+        for counter in &mut counters {
+            let counted = counter.white_rows(size, rows as u32, &GO_ON);
+            assert_eq!(counted, Ok(expected), "N = {size}, rows {rows:#x}, {counter:?}");
+        }
+    }
+    assert_eq!(counters[0].white_rows(8, 0x30F, &GO_ON), Ok(0));
+    assert_eq!(counters[0].white_rows(33, 1, &GO_ON), Err(CountError::Overflow));
+}

@@ -207,17 +207,18 @@ impl<L: Lanes> Engine for Stars<L> {
     fn sample(
         &mut self,
         plan: &Plan,
+        route: Route,
         id: u64,
         thinning: f64,
         seed: u64,
         stop: &AtomicBool,
     ) -> Result<Sample, CountError> {
         let (rim, mut random) = (rim_of(plan), fastrand::Rng::with_seed(seed));
-        let layout = self.lay_out(rim, id, Route::Main, stop);
+        let layout = self.lay_out(rim, id, route, stop);
         let mut patches = layout.patches(self.tactics.stored_cells);
         let count = patches.len() as f64;
         if thinning <= 1.0 || patches.is_empty() {
-            return Ok(Sample { value: self.value(rim, id, Route::Main, stop)?, weight: 1.0 });
+            return Ok(Sample { value: self.value(rim, id, route, stop)?, weight: 1.0 });
         }
         let mut patch = patches.swap_remove(random.usize(..patches.len()));
         let fewest = patch.members[0].len().min(patch.members[1].len());
