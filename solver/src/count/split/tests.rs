@@ -133,7 +133,7 @@ fn any_white_rows_have_the_unweighted_count_of_the_oracle() {
     let known = KNOWN_UNITS.into_iter().map(|(size, rows, _)| (size, rows));
     // A reversed set is no unit, and has the same count as the set.
     let large = known.flat_map(|(size, rows)| [(size, rows), (size, reverse(rows, size))]);
-    let mut counters: Vec<Counter> = counters().into_iter().collect();
+    let mut counters: Vec<Counter> = counters().collect();
     for (size, rows) in every_mask.chain(large) {
         let expected = solutions_by_columns(size, rows).into_iter().map(|(_, count)| count).sum();
         for counter in &mut counters {
