@@ -58,20 +58,20 @@ test("a cancelled job says what became of its count", async (t) => {
   await sees(await watchMadeUp(t, unchecked), ".job", /Every unit is done.*queens resume 1/);
 });
 
-test("boards are told apart in words and by a picture", async (t) => {
+test("methods and boards are told apart, in words and by a picture", async (t) => {
   const { cluster, page } = await watchNewCluster(t);
   await cluster.run("submit", "8", "--place", "a1");
   await cluster.run("submit", "8", "--place", "b1");
   await cluster.run("submit", "64", "--place", "bl64,c7", "--block", "aa30");
   await cluster.run("submit", "9", "--block", "a1,b1,c1,d1,e5");
-  await cluster.run("submit", "12");
+  await cluster.run("submit", "12", "--method", "stars");
   await sees(page, "h3", "Job 5");
   assert.deepEqual(await page.locator(".job .heading .note").allTextContents(), [
     "8 × 8 with a queen on a1 · prefix",
     "8 × 8 with a queen on b1 · prefix",
     "64 × 64 with queens on bl64 and c7, and aa30 ruled out · prefix",
     "9 × 9 with 5 squares ruled out · prefix",
-    "12 × 12 · split",
+    "12 × 12 · stars",
   ]);
   const queens = await page
     .locator(".board circle")
@@ -79,6 +79,9 @@ test("boards are told apart in words and by a picture", async (t) => {
   assert.deepEqual(queens, ["0.5 7.5", "1.5 7.5", "63.5 0.5", "2.5 57.5"]);
   assert.equal(await page.locator(".board").count(), 4);
   await checkLayouts(page, "boards");
+  for (const id of ["1", "2", "3", "4"]) await cluster.run("cancel", id);
+  cluster.worker("worker", "host");
+  await sees(page, "[data-job='5'] .count", /^14200$/);
 });
 
 test("a warning stands once, under its jobs' names, with its command as code", async (t) => {

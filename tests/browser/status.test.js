@@ -78,15 +78,17 @@ test("a final count has every digit, also above 2^53 and 2^64", async (t) => {
   await sees(page, "[data-job='2']", "only units 0..3");
   await checkLayouts(page, "finished");
 
-  await page.setViewportSize({ width: 200, height: 740 });
-  const lines = await page
-    .locator("[data-job='2'] .count span")
-    .evaluateAll((groups) => groups.map((it) => [...it.getClientRects()].map((box) => box.top)));
-  assert.ok(new Set(lines.flat()).size > 1, "the count takes several lines");
-  assert.ok(
-    lines.every((tops) => tops.length === 1),
-    "and no group is broken",
-  );
+  for (let width = 260; width >= 180; width -= 10) {
+    await page.setViewportSize({ width, height: 740 });
+    const lines = await page
+      .locator("[data-job='2'] .count span")
+      .evaluateAll((groups) => groups.map((it) => [...it.getClientRects()].map((box) => box.top)));
+    assert.ok(new Set(lines.flat()).size > 1, `the count takes several lines at ${width}`);
+    assert.ok(
+      lines.every((tops) => tops.length === 1),
+      `a group is broken at ${width}`,
+    );
+  }
 
   await page.locator("[data-job='2'] .count span").first().click();
   await updates(page);

@@ -28,7 +28,7 @@ test("hosts that went away before or during a restart are still missed after it"
   await kill(coordinator);
   await kill(second);
 
-  await cluster.coordinator(new URL(url).host, "--worker-timeout", "5s");
+  await cluster.coordinator(new URL(url).host, "--worker-timeout", "10s");
   await sees(page, ".verdict", "not back since the coordinator restarted");
   await sees(page, "tr.worker", /^bawaited/);
   await sees(
