@@ -392,7 +392,7 @@ static void read_ledger(void) {
     if (++with_text == 1) {
       skip("\xEF\xBB\xBF"); /* Some editors add this byte-order mark. */
       require(skip("queens-ledger 1") && *cursor == 0,
-              "this is not a ledger of version 1 in UTF-8: if it is gzipped, pipe it through zcat");
+              "this is no version 1 ledger in UTF-8 with line feeds: for a gzipped one, use zcat");
     } else if (with_text == 2) {
       require(skip("plan "), "the plan is missing");
       read_plan();

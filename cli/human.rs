@@ -1,8 +1,12 @@
 //! Figures and tables for people to read.
 
+const YEAR: f64 = 365.25 * 86_400.0;
+
+/// The figures that are written without a power of ten.
+const PLAIN: std::ops::Range<f64> = 0.001..1e9;
+
 /// A time in its two largest units, such as `3d 4h`.
 pub(crate) fn duration(seconds: f64) -> String {
-    const YEAR: f64 = 365.25 * 86_400.0;
     let whole = seconds.round() as u64;
     match seconds {
         ..0.995 => format!("{:.0}ms", seconds * 1000.0),
@@ -19,9 +23,38 @@ pub(crate) fn duration(seconds: f64) -> String {
 pub(crate) fn figure(value: f64) -> String {
     match value {
         0.0 => "0".into(),
-        0.001..1e9 => format!("{value:.*}", (2 - value.log10().floor() as i32).max(0) as usize),
+        _ if PLAIN.contains(&value) => {
+            format!("{value:.*}", (2 - value.log10().floor() as i32).max(0) as usize)
+        }
         _ => format!("{value:.2e}"),
     }
+}
+
+/// A figure and its margin in one notation, to the margin's second digit: `(5.13 ± 0.12)e9`.
+pub(crate) fn with_margin(value: f64, margin: f64) -> String {
+    if margin <= 0.0 {
+        return format!("{} ± 0", figure(value));
+    }
+    let power = if PLAIN.contains(&value) { 0 } else { value.max(margin).log10().floor() as i32 };
+    let [value, margin] = [value, margin].map(|number| number / 10f64.powi(power));
+    let decimals = (1 - margin.log10().floor() as i32).max(0) as usize;
+    let pair = format!("{value:.decimals$} ± {margin:.decimals$}");
+    if power == 0 { pair } else { format!("({pair})e{power}") }
+}
+
+/// The same for a time.
+pub(crate) fn duration_with_margin(seconds: f64, margin: f64) -> String {
+    match seconds {
+        0.995..59.5 if margin > 0.0 => with_margin(seconds, margin).replace(" ±", "s ±") + "s",
+        YEAR.. => format!("{} years", with_margin(seconds / YEAR, margin / YEAR)),
+        _ => format!("{} ± {}", duration(seconds), duration(margin)),
+    }
+}
+
+/// A rough ratio, to two digits.
+pub(crate) fn ratio(value: f64) -> String {
+    let rounded: f64 = format!("{value:.1e}").parse().unwrap_or(value);
+    if rounded < 10.0 { format!("{rounded:.1}") } else { format!("{rounded:.0}") }
 }
 
 /// Rounded down, so that only a finished job shows 100%.
@@ -61,5 +94,21 @@ mod tests {
         let figures = [0.0, 0.000_012, 0.0123, 1.0, 24_612.3, 2.56e18].map(figure);
         assert_eq!(figures, ["0", "1.20e-5", "0.0123", "1.00", "24612", "2.56e18"]);
         assert_eq!([0.999_99, 1.0].map(percent), ["99.9%", "100.0%"]);
+        assert_eq!([2.04, 9.97, 1234.0].map(ratio), ["2.0", "10", "1200"]);
+    }
+
+    #[test]
+    fn a_figure_and_its_margin_share_a_notation() {
+        let pairs =
+            [(5.13e9, 119_555_237.0), (24_612.3, 810.4), (2.5, 0.031), (1.2e-5, 4e-7), (92.0, 0.0)];
+        assert_eq!(
+            pairs.map(|(value, margin)| with_margin(value, margin)),
+            ["(5.13 ± 0.12)e9", "24612 ± 810", "2.500 ± 0.031", "(1.200 ± 0.040)e-5", "92.0 ± 0"]
+        );
+        let times = [(2.5, 0.31), (90_000.0, 4000.0), (1e9, 2e7)];
+        assert_eq!(
+            times.map(|(seconds, margin)| duration_with_margin(seconds, margin)),
+            ["2.50s ± 0.31s", "1d 1h ± 1h 6m", "31.69 ± 0.63 years"]
+        );
     }
 }

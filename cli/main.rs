@@ -17,6 +17,7 @@ mod progress;
 mod report;
 mod runtime;
 mod total;
+mod white_rows;
 
 use std::process::ExitCode;
 use std::sync::LazyLock;

@@ -6,6 +6,7 @@
 
 mod efficiency;
 mod history;
+mod intervals;
 mod load;
 mod overhead;
 mod planning;
@@ -20,7 +21,7 @@ use std::process::ExitCode;
 /// Its name, and a function that says whether its targets are met.
 type Benchmark = (&'static str, fn() -> bool);
 
-const BENCHMARKS: [Benchmark; 14] = [
+const BENCHMARKS: [Benchmark; 15] = [
     ("load", load::run),
     ("restart-1", || storage::restart(1)),
     ("restart-64", || storage::restart(64)),
@@ -34,6 +35,7 @@ const BENCHMARKS: [Benchmark; 14] = [
     ("delay", overhead::of_delay),
     ("efficiency", efficiency::run),
     ("estimates", planning::estimates),
+    ("intervals", intervals::run),
     ("shards", planning::shards),
 ];
 

@@ -26,7 +26,7 @@ fn cpu_seconds(mut child: Child) -> f64 {
     (of_children() - before) / TICKS_PER_SECOND
 }
 
-fn estimate(arguments: &str) -> Value {
+pub(crate) fn estimate(arguments: &str) -> Value {
     serde_json::from_str(&timed(&mut queens(&format!("estimate {arguments} --json"))).0).unwrap()
 }
 
@@ -41,7 +41,7 @@ pub(crate) fn estimates() -> bool {
     let times = [20, 21, 22].map(|size| {
         is_foreseen(size, cpu_seconds(queens(&format!("count {size}")).spawn().unwrap()))
     });
-    let forecast = estimate("28 --seconds 60");
+    let forecast = estimate("28 --method split --seconds 60");
     let truth = published::count(28).unwrap().0 as f64;
     let percent =
         |name: &str| 100.0 * forecast[name].as_str().unwrap().parse::<f64>().unwrap() / truth;

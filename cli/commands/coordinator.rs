@@ -63,6 +63,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         batch_time: BATCH_TIME,
         referee: this_computer("coordinator", BUILD, Kernel::best()),
         failures_to_stop: 2,
+        starts_its_workers: false,
         focus: None,
     });
     let store = Store::open(&state, &mut scheduler)

@@ -12,11 +12,11 @@ use serde_json::json;
 
 use crate::board::{PieceArgs, count_rooks};
 use crate::exit::{Exit, note, print};
-use crate::human;
 use crate::ledgers::Ledgers;
 use crate::local::{self, Ended, Local, Manner, ONLY_JOB};
 use crate::options::{ComputeArgs, PlanArgs, count_between, parse_duration};
 use crate::total::{Total, TotalArgs, leave_stdout_to, name_shard};
+use crate::{human, white_rows};
 
 /// Count the solutions on this machine
 #[derive(clap::Args)]
@@ -48,6 +48,9 @@ pub(crate) struct Args {
     /// Start with the units of these ledgers done; N may then be left out
     #[arg(long, value_name = "FILE", num_args = 1..)]
     from: Vec<PathBuf>,
+    /// Count only the solutions whose white queens are in exactly these rows, with no weight
+    #[arg(long, value_name = "MASK", value_parser = white_rows::parse_mask, conflicts_with_all = ["workers", "state", "shard", "out", "from", "unique"])]
+    white_rows: Option<u32>,
     /// Stop after this long, such as 1h, with exit code 3
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     timeout: Option<Duration>,
@@ -56,6 +59,15 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
+    if let Some(rows) = args.white_rows {
+        ensure!(
+            args.piece.piece() == Piece::Queen && !args.plan.names_units(),
+            "--white-rows counts queens, and has no units: leave out --piece, --method, \
+             --prefix-rows, --rim and --units"
+        );
+        let problem = args.plan.board(Piece::Queen)?.problem()?;
+        return white_rows::count(problem, rows, args.compute.kernel, args.timeout, args.total);
+    }
     if args.piece.piece() == Piece::Rook {
         return rooks(&args);
     }

@@ -8,7 +8,7 @@ use queens_ledger::{Header, Shard};
 
 use crate::exit::{Exit, note};
 use crate::ledgers::{DiscardArgs, Ledgers};
-use crate::options::{OverwriteArgs, parse_ids};
+use crate::options::{OverwriteArgs, note_if_empty, parse_ids};
 use crate::total::{Total, TotalArgs, leave_stdout_to, name_shard, name_units};
 
 /// Add ledgers up, and print their total
@@ -72,6 +72,7 @@ fn merge(args: Args) -> anyhow::Result<Exit> {
         }
         return args.total.print_without_count(details, Exit::Incomplete);
     };
+    args.units.iter().for_each(|ids| note_if_empty(tally.plan(), ids));
     let part = args.units.map(name_units).or(args.shard.map(name_shard));
     args.total.print(Total { plan: tally.plan().clone(), value, part, details }, None)
 }

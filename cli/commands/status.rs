@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::client::Client;
 use crate::exit::{Exit, print};
-use crate::human::{duration, figure, percent, table};
+use crate::human::{duration, figure, percent, table, with_margin};
 use crate::options::AccessArgs;
 use crate::runtime::block_on;
 
@@ -141,9 +141,12 @@ fn or_dash(cell: Option<impl ToString>) -> String {
 }
 
 fn job_row(job: &JobStatus) -> [String; 11] {
-    let number = |text: &Option<String>| Some(figure(text.as_ref()?.parse().ok()?));
+    let number = |text: &Option<String>| text.as_ref()?.parse().ok();
     let estimate = number(&job.estimated_count).zip(number(&job.estimated_count_margin));
-    let estimate = estimate.map(|(value, margin)| format!("(estimate: {value} ± {margin})"));
+    let estimate = match estimate {
+        Some((value, margin)) => format!("(estimate: {})", with_margin(value, margin)),
+        None => "(too early to estimate)".into(),
+    };
     [
         job.id.to_string(),
         or_dash(job.name.as_ref()),
@@ -155,7 +158,7 @@ fn job_row(job: &JobStatus) -> [String; 11] {
         or_dash(job.eta_seconds.map(duration)),
         figure(job.core_hours),
         job.units_rechecked.to_string(),
-        or_dash(job.count.clone().or(estimate)),
+        job.count.clone().unwrap_or(estimate),
     ]
 }
 

@@ -1,12 +1,13 @@
 //! Forecasts a plan's cost and total from samples that the real kernel computes.
 //!
 //! The slots are in random order, so a stretch from a random start is a fair sample. Cheap units
-//! are drawn several slots at a time. Of a dear one, only a random share is computed and scaled up.
+//! are drawn whole, several slots at a time. Where they are dear, a draw computes a random share of
+//! one of its units, and scales that up.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
-use queens_ledger::Estimate;
+use queens_ledger::{Draws, Estimate};
 use queens_solver::{CountError, Counter, Plan, Route, Sample};
 use queens_worker::thread_cpu_time;
 
@@ -20,6 +21,10 @@ const MOST_THINNING: f64 = 1e100;
 /// Even a plan that costs next to nothing is drawn in this many parts, where it has the slots.
 const FEWEST_DRAWS: u64 = 256;
 
+/// One dear unit stands for a stretch with about this many. Such stretches hold nearly equal numbers
+/// of units, whereas single slots that are mostly empty would add noise of their own.
+const UNITS_PER_THIN_DRAW: f64 = 64.0;
+
 /// What a survey found.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Forecast {
@@ -27,8 +32,8 @@ pub(crate) struct Forecast {
     pub(crate) total: Estimate,
     /// Its CPU time, in seconds.
     pub(crate) core_seconds: Estimate,
-    /// How many draws that rests on.
-    pub(crate) draws: u64,
+    /// How many draws that rests on, without those that had no unit.
+    pub(crate) samples: u64,
 }
 
 /// One draw's share of the total and of the CPU seconds, scaled up to its whole slots.
@@ -42,13 +47,16 @@ struct Draw {
 #[derive(Clone, Copy, Debug, Default)]
 struct Sums {
     draws: u64,
+    samples: u64,
     plain: Draw,
     squares: Draw,
 }
 
 impl Sums {
-    fn add(&mut self, Draw { value, seconds }: Draw) {
+    fn add(&mut self, draw: Option<Draw>) {
         self.draws += 1;
+        let Some(Draw { value, seconds }) = draw else { return };
+        self.samples += 1;
         self.plain.value += value;
         self.plain.seconds += seconds;
         self.squares.value += value * value;
@@ -60,6 +68,7 @@ impl Sums {
 #[derive(Debug)]
 pub(super) struct Survey<'a> {
     plan: &'a Plan,
+    route: Route,
     seed: u64,
     slots_per_draw: u64,
     thinning: f64,
@@ -71,6 +80,7 @@ impl<'a> Survey<'a> {
     /// Measures a few units, so that a draw takes about `draw_time`.
     pub(super) fn new(
         plan: &'a Plan,
+        route: Route,
         seed: u64,
         draw_time: Duration,
         counter: &mut Counter,
@@ -83,7 +93,7 @@ impl<'a> Survey<'a> {
             let (mut tried, mut spent, mut scaled, mut heaviest) = (0.0, 0.0, 0.0, 1.0f64);
             for unit in &pilots {
                 let (sample, seconds) =
-                    timed(|| counter.sample(plan, unit.id, thinning, unit.slot, stop));
+                    timed(|| counter.sample_by(plan, route, unit.id, thinning, unit.slot, stop));
                 let Sample { weight, .. } = sample?;
                 (tried, spent, scaled) = (tried + 1.0, spent + seconds, scaled + seconds * weight);
                 heaviest = heaviest.max(weight);
@@ -99,20 +109,16 @@ impl<'a> Survey<'a> {
         };
         let slots_per_unit =
             pilots.last().map_or(1.0, |last| (last.slot + 1) as f64 / pilots.len() as f64);
-        let fitting_slots = (draw_seconds / unit_seconds * slots_per_unit) as u64;
-        let slots_per_draw = fitting_slots.min(plan.slots() / FEWEST_DRAWS).clamp(1, PILOT_SLOTS);
-        Ok(Self::with_draws(plan, seed, slots_per_draw, (unit_seconds / draw_seconds).max(1.0)))
+        let thinning = (unit_seconds / draw_seconds).max(1.0);
+        let units = if thinning > 1.0 { UNITS_PER_THIN_DRAW } else { draw_seconds / unit_seconds };
+        let wanted_slots = (units * slots_per_unit) as u64;
+        let slots_per_draw = wanted_slots.min(plan.slots() / FEWEST_DRAWS).clamp(1, PILOT_SLOTS);
+        Ok(Self { route, ..Self::with_draws(plan, seed, slots_per_draw, thinning) })
     }
 
     fn with_draws(plan: &'a Plan, seed: u64, slots_per_draw: u64, thinning: f64) -> Self {
-        Self {
-            plan,
-            seed,
-            slots_per_draw,
-            thinning,
-            next: AtomicU64::new(0),
-            sums: Default::default(),
-        }
+        let (next, sums) = Default::default();
+        Self { plan, route: Route::Main, seed, slots_per_draw, thinning, next, sums }
     }
 
     fn population(&self) -> u64 {
@@ -123,16 +129,16 @@ impl<'a> Survey<'a> {
         self.thinning <= 1.0
     }
 
-    /// Draws until `stop`, until there are `most_draws`, or until whole units have covered the plan.
+    /// Draws until `stop`, until it has enough, or until whole units have covered the plan.
     pub(super) fn advance(
         &self,
         counter: &mut Counter,
-        most_draws: u64,
+        is_enough: fn(&Forecast) -> bool,
         stop: &AtomicBool,
     ) -> Result<(), CountError> {
-        while !stop.load(Ordering::Relaxed) {
+        while !stop.load(Ordering::Relaxed) && !self.forecast().is_some_and(|it| is_enough(&it)) {
             let number = self.next.fetch_add(1, Ordering::Relaxed);
-            if number >= most_draws || (self.draws_whole_units() && number >= self.population()) {
+            if self.draws_whole_units() && number >= self.population() {
                 break;
             }
             match self.draw(number, counter, stop) {
@@ -143,51 +149,49 @@ impl<'a> Survey<'a> {
         Ok(())
     }
 
-    fn note(&self, draw: Draw) {
+    fn note(&self, draw: Option<Draw>) {
         self.sums.lock().unwrap_or_else(|poison| poison.into_inner()).add(draw);
     }
 
+    /// `None` if the draw's slots have no unit.
     fn draw(
         &self,
         number: u64,
         counter: &mut Counter,
         stop: &AtomicBool,
-    ) -> Result<Draw, CountError> {
+    ) -> Result<Option<Draw>, CountError> {
+        let Self { plan, route, slots_per_draw, thinning, .. } = *self;
         let mut random = fastrand::Rng::with_seed(self.seed);
-        let start =
-            (random.u64(..self.population()) + number) % self.population() * self.slots_per_draw;
-        let ids: Vec<u64> =
-            self.plan.units(start..start + self.slots_per_draw).map(|unit| unit.id).collect();
+        let start = (random.u64(..self.population()) + number) % self.population() * slots_per_draw;
+        let ids: Vec<u64> = plan.units(start..start + slots_per_draw).map(|unit| unit.id).collect();
+        if ids.is_empty() {
+            return Ok(None);
+        }
         if self.draws_whole_units() {
-            let (values, seconds) = timed(|| counter.values(self.plan, Route::Main, &ids, stop));
-            return Ok(Draw {
-                value: values?.into_iter().map(|value| value as f64).sum(),
-                seconds,
-            });
+            let (values, seconds) = timed(|| counter.values(plan, route, &ids, stop));
+            let value = values?.into_iter().map(|value| value as f64).sum();
+            return Ok(Some(Draw { value, seconds }));
         }
         let mut random = fastrand::Rng::with_seed(random.u64(..).wrapping_add(number));
-        ids.into_iter().try_fold(Draw::default(), |sum, id| {
-            let (sample, seconds) =
-                timed(|| counter.sample(self.plan, id, self.thinning, random.u64(..), stop));
-            let Sample { value, weight, .. } = sample?;
-            Ok(Draw {
-                value: sum.value + value as f64 * weight,
-                seconds: sum.seconds + seconds * weight,
-            })
-        })
+        let (id, seed) = (ids[random.usize(..ids.len())], random.u64(..));
+        let (sample, seconds) = timed(|| counter.sample_by(plan, route, id, thinning, seed, stop));
+        let Sample { value, weight, .. } = sample?;
+        let weight = weight * ids.len() as f64;
+        Ok(Some(Draw { value: value as f64 * weight, seconds: seconds * weight }))
     }
 
-    /// What the draws so far say. One draw says nothing of the spread, unless it is all there is.
+    /// What the draws so far say. One sample is too little, unless it is all there is.
     pub(super) fn forecast(&self) -> Option<Forecast> {
-        let Sums { draws, plain, squares } =
+        let Sums { draws: drawn, samples, plain, squares } =
             *self.sums.lock().unwrap_or_else(|poison| poison.into_inner());
         let population = self.population();
-        let known = if self.draws_whole_units() { draws } else { 0 };
-        let estimate = |sum, squares| Estimate::of_sum(population, draws, known, sum, squares);
-        (draws >= 2 || known == population).then(|| Forecast {
+        let known = if self.draws_whole_units() { drawn } else { 0 };
+        let estimate =
+            |sum, squares| Draws { population, drawn, samples, known, sum, squares }.estimate();
+        (samples >= 2 || known == population).then(|| Forecast {
             total: estimate(plain.value, squares.value),
             core_seconds: estimate(plain.seconds, squares.seconds),
-            draws,
+            samples,
         })
     }
 }
@@ -209,29 +213,47 @@ mod tests {
     }
 
     #[test]
-    fn intervals_hold_the_true_count_for_at_least_90_of_100_seeds() {
+    fn intervals_hold_the_true_count_for_at_least_92_of_100_seeds() {
         let problem = |size| Problem::empty(size).unwrap();
         let cases = [
-            (Plan::split(problem(15)), 1.0),
-            (Plan::split(problem(15)), 4.0),
-            (Plan::prefix(problem(13), Some(2)), 200.0),
+            (Plan::split(problem(15)), 1, 1.0),
+            (Plan::split(problem(15)), 8, 4.0),
+            (Plan::prefix(problem(13), Some(2)), 1, 200.0),
         ];
-        for (plan, thinning) in cases {
+        for (plan, slots_per_draw, thinning) in cases {
             let (plan, mut counter) = (plan.unwrap(), counter());
             let truth = published::count(plan.problem().size()).unwrap().0 as f64;
             let misses = |&seed: &u64| {
-                let survey = Survey::with_draws(&plan, seed, 1, thinning);
-                for number in 0..600 {
+                let survey = Survey::with_draws(&plan, seed, slots_per_draw, thinning);
+                for number in 0..400 {
                     survey
                         .note(survey.draw(number, &mut counter, &AtomicBool::new(false)).unwrap());
                 }
                 let Estimate { value, margin } = survey.forecast().unwrap().total;
+                let margin = margin.unwrap_or(f64::INFINITY);
                 assert!(margin < truth / 2.0, "seed {seed}: an interval this wide cannot miss");
                 (value - truth).abs() > margin
             };
             let missed: Vec<u64> = (0..100).filter(misses).collect();
-            assert!(missed.len() <= 10, "{plan}, thinning {thinning}: seeds {missed:?} missed");
+            assert!(missed.len() <= 8, "{plan}, thinning {thinning}: seeds {missed:?} missed");
         }
+    }
+
+    #[test]
+    fn intervals_allow_for_skewed_values() {
+        // Like the units of a large board, most are small and a few are over 20 times the mean.
+        // These have the mean 2, which the textbook interval holds for about 90% of the seeds.
+        let holds = |seed| {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let values = [(); 150].map(|()| (1.0 - random.f64()).ln().powi(2));
+            let (sum, squares) = (values.iter().sum(), values.iter().map(|it| it * it).sum());
+            let draws = Draws { population: 1, drawn: 150, samples: 150, known: 0, sum, squares };
+            let Estimate { value, margin } = draws.estimate();
+            Some((value - 2.0).abs() <= margin?)
+        };
+        let given: Vec<bool> = (0..2000).filter_map(holds).collect();
+        let held = given.iter().filter(|&&held| held).count();
+        assert!(given.len() > 1800 && held * 100 >= given.len() * 95, "{held} of {}", given.len());
     }
 
     #[test]
@@ -239,10 +261,11 @@ mod tests {
         for size in [0, 1, 2, 10] {
             let (plan, stop) =
                 (Plan::new(Problem::empty(size).unwrap()).unwrap(), AtomicBool::new(false));
-            let survey =
-                Survey::new(&plan, 1, Duration::from_secs(60), &mut counter(), &stop).unwrap();
-            survey.advance(&mut counter(), u64::MAX, &stop).unwrap();
-            let exact = Estimate { value: published::count(size).unwrap().0 as f64, margin: 0.0 };
+            let time = Duration::from_secs(60);
+            let survey = Survey::new(&plan, Route::Main, 1, time, &mut counter(), &stop).unwrap();
+            survey.advance(&mut counter(), |_| false, &stop).unwrap();
+            let exact =
+                Estimate { value: published::count(size).unwrap().0 as f64, margin: Some(0.0) };
             assert_eq!(survey.forecast().unwrap().total, exact);
         }
     }

@@ -42,6 +42,7 @@ pub(crate) fn scheduler(focus: Option<Focus>) -> Scheduler {
         batch_time: Duration::from_millis(400),
         referee: this_computer("coordinator", BUILD, Kernel::best()),
         failures_to_stop: 1,
+        starts_its_workers: true,
         focus,
     })
 }

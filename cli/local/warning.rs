@@ -1,13 +1,13 @@
-//! Tells the user early that a local count will be long.
+//! Tells the user early that a local count will be long, and then which method would be quickest.
 
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 use queens_protocol::status::JobStatus;
-use queens_solver::{Method, Plan};
+use queens_solver::{Method, Plan, Route};
 
 use super::Manner;
-use crate::forecast::forecast;
+use crate::forecast::{Costs, Sampler};
 use crate::options::ComputeArgs;
 
 const HOUR: f64 = 3600.0;
@@ -16,6 +16,9 @@ const FIRST_LOOK: Duration = Duration::from_secs(1);
 /// So many units, or samples of units, give the order of magnitude.
 const ENOUGH: u64 = 32;
 const SURVEY_TIME: Duration = Duration::from_secs(10);
+
+/// One thread spends at most this long on the count's own method, and twice that on the others.
+const COMPARING_TIME: Duration = Duration::from_secs(7);
 
 pub(super) struct LongRunWarning {
     manner: Manner,
@@ -26,19 +29,29 @@ pub(super) struct LongRunWarning {
     start: Option<(Instant, u64)>,
     survey: Option<Receiver<f64>>,
     given: bool,
+    /// What follows the warning.
+    comparison: Option<Receiver<String>>,
 }
 
 impl LongRunWarning {
     pub(super) fn new(manner: Manner, is_kept: bool, slots: Option<u64>) -> Self {
-        Self { manner, is_kept, slots, start: None, survey: None, given: false }
+        Self { manner, is_kept, slots, start: None, survey: None, given: false, comparison: None }
     }
 
-    /// The warning, the first time that more than an hour seems to be left.
+    /// The warning, the first time that more than an hour seems to be left. A later call
+    /// gives the comparison of the methods, which takes too long to hold the warning back for.
     pub(super) fn due(&mut self, job: &JobStatus) -> Option<String> {
-        if self.given || self.seconds_left(job)? < HOUR {
+        if self.given {
+            return self.comparison.as_ref()?.try_recv().ok();
+        }
+        if self.seconds_left(job)? < HOUR {
             return None;
         }
         self.given = true;
+        // A shard or a recheck is tied to its method, and may have no memory to spare.
+        if self.slots.is_none() {
+            self.comparison = job.plan.parse().ok().map(|plan| compare(plan, self.manner.compute));
+        }
         let keeping = if self.is_kept {
             ""
         } else {
@@ -76,11 +89,26 @@ impl LongRunWarning {
 
 /// Has a thread forecast the plan's CPU seconds.
 fn survey(plan: Plan, compute: ComputeArgs) -> Receiver<f64> {
+    on_one_thread(compute, move |sampler| {
+        let forecast = sampler.forecast(&plan, Route::Main, SURVEY_TIME, |it| it.samples >= ENOUGH);
+        Some(forecast.ok()??.core_seconds.value)
+    })
+}
+
+/// Has a thread find the cheapest method.
+fn compare(plan: Plan, compute: ComputeArgs) -> Receiver<String> {
+    on_one_thread(compute, move |sampler| {
+        let others = Costs::of_others(&plan, sampler, 2 * COMPARING_TIME)?;
+        Some(others.verdict(plan.method(), Costs::survey(&plan, sampler, COMPARING_TIME)?))
+    })
+}
+
+fn on_one_thread<T: Send + 'static>(
+    compute: ComputeArgs,
+    work: impl FnOnce(Sampler) -> Option<T> + Send + 'static,
+) -> Receiver<T> {
     let (sender, receiver) = channel();
-    let one_thread = ComputeArgs { threads: Some(1), ..compute };
-    let _ = std::thread::Builder::new().spawn(move || {
-        let forecast = forecast(&plan, one_thread, 0, SURVEY_TIME, ENOUGH).ok()??;
-        sender.send(forecast.core_seconds.value).ok()
-    });
+    let sampler = Sampler::new(ComputeArgs { threads: Some(1), ..compute }, 0, SURVEY_TIME);
+    let _ = std::thread::Builder::new().spawn(move || sender.send(work(sampler)?).ok());
     receiver
 }

@@ -90,7 +90,10 @@ impl PlanArgs {
             );
         }
         Ok(match &self.units {
-            Some(ids) => plan.with_ids(ids.clone()),
+            Some(ids) => {
+                note_if_empty(&plan, ids);
+                plan.with_ids(ids.clone())
+            }
             None => plan,
         })
     }
@@ -107,12 +110,28 @@ impl PlanArgs {
     }
 }
 
-pub(crate) fn parse_ids(text: &str) -> Result<Range<u64>, &'static str> {
-    let id = |text: &str| match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
+/// Explains the sum of 0 that a range without units gives, since most numbers are no unit's id.
+pub(crate) fn note_if_empty(plan: &Plan, ids: &Range<u64>) {
+    let part = plan.clone().with_ids(ids.clone());
+    if part.units(0..part.slots()).next().is_none() {
+        note!(
+            "The range {ids:?} has no unit of this board by the {} method, so its sum is 0. A range \
+             stops short of its end, and not every number is a unit's id.",
+            plan.method()
+        );
+    }
+}
+
+/// A number in decimal, or in hexadecimal after `0x`.
+pub(crate) fn parse_id(text: &str) -> Option<u64> {
+    match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
         Some(digits) => u64::from_str_radix(digits, 16).ok(),
         None => text.parse().ok(),
-    };
-    match text.split_once("..").and_then(|(start, end)| Some(id(start)?..id(end)?)) {
+    }
+}
+
+pub(crate) fn parse_ids(text: &str) -> Result<Range<u64>, &'static str> {
+    match text.split_once("..").and_then(|(start, end)| Some(parse_id(start)?..parse_id(end)?)) {
         Some(ids) if ids.start > ids.end => Err("the range is reversed: give the lower id first"),
         Some(ids) => Ok(ids),
         None => Err("a range of unit ids is written A..B, such as 0..1000 or 0x3A5000..0x3A5600"),

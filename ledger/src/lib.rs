@@ -30,4 +30,4 @@ pub use file::{Found, Header, Ledger, LedgerError, LedgerFile, Reader, Reading};
 pub use provenance::{Day, Provenance, Sample};
 pub use record::{Batch, Malformed, Record};
 pub use selection::{Shard, Share};
-pub use tally::{Added, Effort, Estimate, Tally, Vote};
+pub use tally::{Added, Draws, Effort, Estimate, Tally, Vote};

@@ -1,4 +1,4 @@
-//! `count` and `estimate` on one machine.
+//! `count` on one machine.
 
 use std::fs;
 
@@ -203,15 +203,24 @@ fn a_count_resumes_from_its_state_after_any_ending() {
 }
 
 #[test]
-fn an_estimate_is_marked_as_one_and_scales_with_the_cores() {
-    let estimate = Sandbox::new().run("estimate 13 --cores 4 --seed 1 --seconds 60 --json").json();
-    assert_eq!(
-        (&estimate["estimated_count"], estimate.get("count")),
-        (&published(13).into(), None)
-    );
-    let seconds = |name: &str| estimate[name].as_f64().unwrap();
-    assert!(seconds("core_seconds") > 0.0);
-    assert!((seconds("wall_seconds") * 4.0 / seconds("core_seconds") - 1.0).abs() < 1e-9);
+fn a_range_without_a_unit_is_pointed_out() {
+    let sandbox = Sandbox::new();
+    sandbox.run("count 8 --out ledger").ok();
+    for command in ["count 18", "count 18 --method prefix", "merge ledger"] {
+        let empty = sandbox.run(&format!("{command} --units 5..6"));
+        assert!(empty.ok() == "0" && empty.stderr.contains("5..6 has no unit"), "{empty:?}");
+    }
+    // This range has a unit, whose value is 0.
+    let zero = sandbox.run("count 8 --units 15..16");
+    assert!(zero.ok() == "0" && !zero.stderr.contains("no unit"), "{zero:?}");
+}
+
+#[test]
+fn a_count_that_timed_out_does_not_ask_for_workers() {
+    for flags in ["--timeout 0s", "--timeout 0.3s", "--timeout 0.3s --workers 1"] {
+        let output = Sandbox::new().run(&format!("count {ENDLESS_JOB} --json {flags}"));
+        assert_eq!(output.json()["warnings"], serde_json::json!([]), "{output:?}");
+    }
 }
 
 #[test]

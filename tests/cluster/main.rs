@@ -5,6 +5,7 @@ mod commands;
 mod counting;
 mod crashes;
 mod disk;
+mod estimates;
 mod failures;
 mod files;
 mod foreign;
@@ -20,6 +21,7 @@ mod sites;
 #[path = "../support/mod.rs"]
 mod support;
 mod trust;
+mod white_rows;
 mod wire;
 
 use queens_protocol::status::{JobState, WorkerState};

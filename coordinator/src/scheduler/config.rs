@@ -19,6 +19,8 @@ pub struct Config {
     /// A job stops once one of its units has failed on this many computers. One failure may be a
     /// sick machine's, so a cluster waits for a second. A local count has no second machine.
     pub failures_to_stop: usize,
+    /// Whether its command starts and stops its workers, so that having none is no cause to warn.
+    pub starts_its_workers: bool,
     /// Narrows the one job of a shard or a verification.
     pub focus: Option<Focus>,
 }

@@ -106,7 +106,7 @@ impl Scheduler {
             eta_seconds: (rate > 0.0).then(|| units_left / rate),
             core_hours: hours(figures.cpu),
             estimated_count: estimate.map(|estimate| format!("{:.0}", estimate.value)),
-            estimated_count_margin: estimate.map(|estimate| format!("{:.0}", estimate.margin)),
+            estimated_count_margin: estimate.and_then(|it| Some(format!("{:.0}", it.margin?))),
             recheck_percent: job.spec.recheck.percent(),
             units_rechecked: figures.units_twice,
             rechecks_pending: work.rechecks.needed().count(),
@@ -129,7 +129,8 @@ impl Scheduler {
     fn job_warnings(&self, work: &PlanState) -> Vec<String> {
         let mut warnings = Vec::new();
         if self.roster.connected().len() == 0 {
-            warnings.push("no worker is connected: start one with `queens worker`".into());
+            let advice = "no worker is connected: start one with `queens worker`";
+            warnings.extend((!self.config.starts_its_workers).then(|| advice.into()));
         } else if self.roster.workers_for(&work.method) == 0 {
             warnings.push(format!(
                 "no connected worker knows the method {}: upgrade queens on the workers",

@@ -30,6 +30,7 @@ fn scheduler() -> Scheduler {
         batch_time: time,
         referee,
         failures_to_stop: 2,
+        starts_its_workers: false,
         focus: None,
     })
 }

@@ -10,7 +10,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::time::Duration;
 
-pub use estimate::Estimate;
+pub use estimate::{Draws, Estimate};
 use pages::{Fragment, Pages};
 use queens_solver::{Plan, Route, Unit};
 use rangemap::RangeSet;
@@ -18,9 +18,6 @@ use rangemap::RangeSet;
 use crate::slot_set::SlotSet;
 use crate::sparse::Sparse;
 use crate::{Batch, ComputerId, Malformed, Record};
-
-/// Fewer units than this say too little about their spread.
-const FEWEST_FOR_ESTIMATE: u64 = 30;
 
 /// The sum of a shard is read for every status, so only its two ends are added up unit by unit.
 const SUMMED_SLOTS: u64 = 1 << 12;
@@ -286,11 +283,13 @@ impl Tally {
         by_units(start..from) + between.map(|(_, sum)| sum).sum::<u128>() + by_units(to..end)
     }
 
-    /// The likely total. Any stretch of slots is a fair sample, and so is what is covered.
+    /// The likely total, once it has an interval. Any stretch of slots is a fair sample, and so is
+    /// what is covered.
     pub fn estimate(&self) -> Option<Estimate> {
-        let (slots, drawn) = (self.plan.slots(), self.covered.count());
-        (self.units >= FEWEST_FOR_ESTIMATE)
-            .then(|| Estimate::of_sum(slots, drawn, drawn, self.sum as f64, self.squares))
+        let (population, drawn) = (self.plan.slots(), self.covered.count());
+        let (samples, sum, squares) = (self.units, self.sum as f64, self.squares);
+        let draws = Draws { population, drawn, samples, known: drawn, sum, squares };
+        Some(draws.estimate()).filter(|estimate| estimate.margin.is_some())
     }
 
     /// The slots that have a record. Listing them takes a pass over all.

@@ -103,7 +103,7 @@ fn the_total_is_exact_or_absent() {
     tally.add(&record(end - 9..end, 1, Route::Main, 0)).unwrap();
     assert_eq!((tally.total(), tally.total_of(0..u64::MAX)), (Some(exact), Some(exact)));
     assert_eq!(tally.total_of(0..300).unwrap() + tally.total_of(300..4096).unwrap(), exact);
-    assert_eq!(tally.estimate().unwrap().margin, 0.0);
+    assert_eq!(tally.estimate().unwrap().margin, Some(0.0));
     tally.add(&record(0..9, 2, Route::Other, 1)).unwrap();
     assert_eq!((tally.total(), tally.total_of(0..u64::MAX)), (None, None));
 }
@@ -146,5 +146,16 @@ fn a_stretch_of_slots_sums_to_its_units_wherever_it_ends() {
             let expected: u128 = plan.units(start..end).map(|unit| u128::from(unit.id)).sum();
             assert_eq!(tally.sum_within(start..end), expected, "{start}..{end}");
         }
+    }
+}
+
+#[test]
+fn there_is_no_running_estimate_while_few_solutions_have_been_seen() {
+    let slots = 0..plan().slots() - 9;
+    let mut record = record(slots, 1, Route::Main, 0);
+    for (solutions, has_estimate) in [(0, false), (3, false), (60, true)] {
+        record.values.fill(0);
+        record.values[..solutions].fill(1);
+        assert_eq!(fold(&[record.clone()]).estimate().is_some(), has_estimate, "{solutions}");
     }
 }

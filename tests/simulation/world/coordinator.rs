@@ -41,6 +41,7 @@ impl World {
             batch_time: self.setup.batch_time,
             referee: machine.computer(ComputerId(u64::MAX - self.lives)),
             failures_to_stop: 2,
+            starts_its_workers: false,
             focus: None,
         }
     }
