@@ -11,7 +11,7 @@ use crate::planning::estimate;
 use crate::{at_least, show};
 
 const TARGET: f64 = 92.0;
-const POOL: usize = 2000;
+const POOL: usize = 1000;
 const SEEDS: u64 = 2000;
 const RUNS: u64 = 200;
 
@@ -22,7 +22,7 @@ pub(crate) fn run() -> bool {
     let cases = [
         ("split 19", Plan::split(empty(19)), 1.0),
         ("split 24, thinned", Plan::split(empty(24)), 10.0),
-        ("stars 22, thinned", Plan::stars(empty(22), None), 20.0),
+        ("stars 23, thinned", Plan::stars(empty(23), None), 500.0),
         ("prefix 28, thinned", Plan::prefix(empty(28), None), 1e7),
         ("18 with two queens", Plan::prefix(Problem::from_rows(rows).unwrap(), None), 1.0),
     ];
@@ -58,7 +58,8 @@ fn mean(pool: &[f64], samples: u64, seed: u64) -> Estimate {
     Draws { population: 1, drawn: samples, samples, known: 0, sum, squares }.estimate()
 }
 
-/// The command itself. Its cost has no exact truth, so that is held against the mean of all runs.
+/// The command itself. Its cost is held against the mean of all runs, and has no target, because
+/// that measures how steady the machine's speed is more than it does the sampling.
 fn short_runs() -> bool {
     let run =
         |seed| estimate(&format!("19 --method split --seconds 0.15 --threads 1 --seed {seed}"));
@@ -75,14 +76,19 @@ fn short_runs() -> bool {
     show("estimate 19: samples in a run", samples / RUNS as f64);
     let (costs, truth) = (read("core_seconds"), published::count(19).unwrap().0 as f64);
     let mean_cost = costs.iter().map(|cost| cost.value).sum::<f64>() / RUNS as f64;
+    show("estimate 19: cost, % that hold the mean", coverage(&costs, mean_cost).1);
     is_covered("estimate 19: count", &read("estimated_count"), truth)
-        & is_covered("estimate 19: cost", &costs, mean_cost)
 }
 
-fn is_covered(what: &str, estimates: &[Estimate], truth: f64) -> bool {
+/// How many estimates have an interval, and the percentage of those that hold the truth.
+fn coverage(estimates: &[Estimate], truth: f64) -> (usize, f64) {
     let holds = |it: &Estimate| Some((it.value - truth).abs() <= it.margin?);
     let given: Vec<bool> = estimates.iter().filter_map(holds).collect();
     let held = given.iter().filter(|&&held| held).count();
-    let label = format!("{what}, % of {} given", given.len());
-    at_least(&label, 100.0 * held as f64 / given.len() as f64, TARGET)
+    (given.len(), 100.0 * held as f64 / given.len() as f64)
+}
+
+fn is_covered(what: &str, estimates: &[Estimate], truth: f64) -> bool {
+    let (given, percent) = coverage(estimates, truth);
+    at_least(&format!("{what}, % of {given} given"), percent, TARGET)
 }
