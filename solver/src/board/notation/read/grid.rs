@@ -1,256 +1,233 @@
 //! A drawn board or a matrix, gathered a row at a time.
 
-use std::collections::BTreeMap;
-
-use super::row::Cell;
+use super::text::{DELIMITERS, QUOTES, number, words};
 use super::{Entry, Result, error};
-use crate::board::{Board, Piece, Square};
+use crate::board::Square;
 
-#[derive(Clone)]
-struct Row {
-    line: usize,
-    cells: Vec<Cell>,
+/// A grid 10,000 wide, with its labels and frames.
+const MOST_CELLS: usize = 400_000_000;
+/// A few rows too many are read, so that the error can give the whole shape.
+const SLACK: usize = 16;
+const SIGNS: &str = "write Q or 1 for a piece, . or 0 for an empty square and # for a blocked one";
+/// Signs that people use for pieces, for empty squares and for blocked ones. `D` is a dark square.
+const MARKS: [char; 5] = ['X', '*', 'O', '+', 'D'];
+
+#[derive(Default)]
+pub(super) struct Row {
+    /// A [`sign`] for each cell, a space for a blank one, and 2 for any number above 1.
+    pub(super) cells: String,
+    largest: u16,
+    /// Blanks and dashes alone may be a frame or a spreadsheet's margin, rather than an empty row.
+    pub(super) is_filler: bool,
 }
 
-#[derive(Clone, Default)]
+pub(super) fn sign(symbol: char) -> Option<char> {
+    Some(match symbol.to_ascii_uppercase() {
+        'Q' | '♛' | '♕' | '👑' => 'Q',
+        'R' | '♜' | '♖' => 'R',
+        '·' | '∙' | '⋅' | '□' | '☐' | '▢' | '◻' | '⬜' | '⭘' | '○' => '.',
+        '_' => '-',
+        '•' | '●' => '*',
+        '■' | '◼' | '⬛' => 'D',
+        sign @ ('.' | '-' | '#' | '0' | '1' | 'X' | '*' | 'O' | '+') => sign,
+        _ => return None,
+    })
+}
+
+impl Row {
+    pub(super) fn of(text: &str) -> Option<Self> {
+        let (mut row, is_alone) = (Self::default(), words(text).nth(1).is_none());
+        let delimiter = DELIMITERS.into_iter().find(|&delimiter| text.contains(delimiter));
+        let text = text.trim_matches(|c| c == ' ' || c == '\n' || QUOTES.contains(&c));
+        let text = if delimiter == Some('|') { text.trim_matches('|') } else { text };
+        for field in text.split(delimiter.unwrap_or('\0')) {
+            words(field).try_for_each(|word| row.push(word, is_alone))?;
+            row.cells.extend(words(field).next().is_none().then_some(' '));
+        }
+        Some(Self { is_filler: row.cells.trim_matches([' ', '-']).is_empty(), ..row })
+    }
+
+    fn push(&mut self, word: &str, is_alone: bool) -> Option<()> {
+        let value = match word.trim_start_matches(char::is_alphabetic) {
+            _ if is_alone && word.trim_matches(['0', '1']).is_empty() => None,
+            _ if word.eq_ignore_ascii_case("true") => Some(1),
+            _ if word.eq_ignore_ascii_case("false") => Some(0),
+            // `q1` names a square, and the others are counts.
+            rank if rank != word && rank.starts_with('1') || word == "-1" => return None,
+            _ if word.strip_suffix('+').and_then(number).is_some() => return None,
+            _ => number(word.trim_end_matches(':')),
+        };
+        self.largest = self.largest.max(value.unwrap_or(0).try_into().ok()?);
+        match value {
+            Some(value) => char::from_digit(value.min(2), 10).map(|it| self.cells.push(it)),
+            None => word.chars().try_for_each(|symbol| sign(symbol).map(|it| self.cells.push(it))),
+        }
+    }
+
+    /// Whether it is more likely a row of a board than a list of numbers.
+    pub(super) fn starts_a_grid(&self) -> bool {
+        let signs = self.cells.replace(' ', "");
+        let (first, rest) = signs.split_at(signs.len().min(1));
+        let is_bits = rest.len() > 1 && !rest.contains('2');
+        let is_matrix = is_bits && (first != "2" || rest.matches('0').count() > 1);
+        let is_drawn = signs.is_empty() || signs.contains(|sign: char| !sign.is_ascii_digit());
+        is_drawn || is_matrix || signs == "1" && self.cells.len() > 2
+    }
+}
+
+#[derive(Default)]
 pub(super) struct Grid {
-    rows: Vec<Row>,
-}
-
-/// Whether these cells may be a frame or a spreadsheet's empty line, rather than an empty row.
-pub(super) fn is_filler(cells: &[Cell]) -> bool {
-    cells.iter().all(|cell| matches!(cell, Cell::Blank | Cell::Dash))
-}
-
-/// Alone, such a row is a list of columns: every piece in the first.
-pub(super) fn is_all_ones(cells: &[Cell]) -> bool {
-    cells.iter().all(|&cell| cell == Cell::Number(1))
+    /// Each with its line.
+    rows: Vec<(usize, Row)>,
+    cells: usize,
+    /// Of the rows that are no filler: how many, the widest, and their signs for an empty square.
+    pub(super) filled: usize,
+    widest: usize,
+    has_dashes: bool,
+    empties: usize,
+    /// Whether it is square, if that was asked since the last row.
+    is_complete: Option<bool>,
 }
 
 impl Grid {
-    /// The line and the length of its only row, if that is all ones.
+    /// False once the rows are too many for their width, or for the `size`.
+    pub(super) fn push(&mut self, line: usize, row: Row, size: Option<usize>) -> Result<bool> {
+        if !row.is_filler {
+            (self.filled, self.widest) = (self.filled + 1, self.widest.max(row.cells.len()));
+            self.has_dashes |= row.cells.contains('-');
+            self.empties += 2 * row.cells.matches('.').count() + row.cells.matches('0').count();
+        } else if self.rows.len() - self.filled > 2 * row.cells.len() + SLACK {
+            return Ok(true);
+        }
+        (self.cells, self.is_complete) = (self.cells + row.cells.len(), None);
+        self.rows.push((line, row));
+        if self.cells > MOST_CELLS {
+            refuse!(line, "a grid has at most {MOST_CELLS} cells: list the columns instead");
+        }
+        Ok(self.filled <= self.widest.min(size.unwrap_or(usize::MAX)) + SLACK)
+    }
+
+    /// The line and length of its only row, if that is all ones, and so a list of columns.
     pub(super) fn lone_ones(&self) -> Option<(usize, usize)> {
-        let mut content = self.rows.iter().filter(|row| !is_filler(&row.cells));
-        let only =
-            content.next().filter(|row| is_all_ones(&row.cells) && content.next().is_none())?;
-        Some((only.line, only.cells.len()))
+        let mut rows = self.rows.iter().take_while(|_| self.filled == 1);
+        rows.find(|it| it.1.cells.bytes().all(|cell| cell == b'1')).map(|it| (it.0, self.widest))
     }
 
-    pub(super) fn push(&mut self, line: usize, cells: Vec<Cell>) {
-        self.rows.push(Row { line, cells });
+    /// Whether blank cells are its empty squares, because it has no other sign for them.
+    pub(super) fn uses_blanks(&self) -> bool {
+        !self.has_dashes && self.empties < 2
     }
 
-    pub(super) fn has_content(&self) -> bool {
-        self.rows.iter().any(|row| !is_filler(&row.cells))
+    pub(super) fn is_complete(&mut self) -> bool {
+        // Two cells are half a board, and rows far too short for their number need no second look.
+        let may_be = self.cells != 2 && self.rows.len().pow(2) <= SLACK * (self.cells + SLACK);
+        let is_square = |rows: Vec<(_, &str)>| rows.iter().all(|it| it.1.len() == rows.len());
+        let look = || self.filled > 0 && may_be && is_square(self.squares(&mut Vec::new()));
+        *self.is_complete.insert(self.is_complete.unwrap_or_else(look))
     }
 
-    /// Whether it has as many rows as its first is wide, so that a gap after it ends it.
-    pub(super) fn is_complete(&self) -> bool {
-        let first = self.rows.iter().find(|row| !is_filler(&row.cells));
-        // Labels and padding add a few cells. This saves tidying the grid after every row.
-        let may_be = first.is_some_and(|first| first.cells.len() <= 2 * self.rows.len() + 2);
-        may_be && self.clone().tidy(&mut Vec::new()).is_ok()
+    /// The rows without frames, margins and labels. Dashes and blanks are squares only where the
+    /// filled rows use them so, and labelled rows show where a spreadsheet's margins start.
+    fn squares(&self, notes: &mut Vec<String>) -> Vec<(usize, &str)> {
+        let firsts = self.rows.iter().filter(|it| !it.1.is_filler).map(|it| &it.1.cells[..1]);
+        let has_labels = firsts.clone().min() >= Some("0") && firsts.max() == Some("2");
+        let is_kept = |(_, row): &&(_, Row)| match row.is_filler && row.cells.contains('-') {
+            true => self.filled == 0 || self.has_dashes && row.cells.len() <= self.widest,
+            false => !row.is_filler || self.uses_blanks(),
+        };
+        let kept = self.rows.iter().filter(is_kept).filter(|it| !has_labels || !it.1.is_filler);
+        let height = kept.clone().count();
+        let mut rows: Vec<_> = kept.clone().map(|(line, row)| (*line, &*row.cells)).collect();
+        for (_, cells) in rows.iter_mut().filter(|_| has_labels || !self.uses_blanks()) {
+            let blanks_end = if self.uses_blanks() { cells.len().min(height + 1) } else { 0 };
+            *cells = cells[..cells.trim_end().len().max(blanks_end)].trim_start();
+        }
+        // In a matrix two wide, cells can look like labels.
+        let is_tiny = height < 3 && rows.iter().all(|it| it.1.trim_matches(['0', '1']).is_empty());
+        for on_left in [true, false].into_iter().filter(|_| !is_tiny) {
+            let label = |((_, cells), (_, row)): (&(_, &str), &(_, Row))| {
+                let edge = if on_left { cells.chars().next() } else { cells.chars().next_back() };
+                let digit = edge?.to_digit(3).filter(|_| cells.len() > height)?;
+                Some(if digit == 2 { row.largest.into() } else { digit as usize })
+            };
+            let labels: Vec<_> = rows.iter().zip(kept.clone()).map_while(label).collect();
+            let are = |run: &mut dyn Iterator<Item = usize>| run.eq(labels.iter().copied());
+            let from_top = are(&mut (1..=height));
+            if from_top && on_left && height > 1 {
+                let remark = "the top row is labelled 1, but in square names it is";
+                notes.push(format!("line {}: {remark} {height}", rows[0].0));
+            }
+            if from_top || are(&mut (0..height)) || are(&mut (1..=height).rev()) {
+                let skipped = usize::from(on_left);
+                rows.iter_mut().for_each(|it| it.1 = &it.1[skipped..it.1.len() + skipped - 1]);
+            }
+        }
+        rows
     }
 
     /// The board, or `None` if there was nothing but frames.
-    pub(super) fn finish(mut self, notes: &mut Vec<String>) -> Result<Option<Entry>> {
-        let size = self.rows.len();
-        let is_dashes = |row: &Row| row.cells.len() == size && row.cells[0] == Cell::Dash;
-        if size > 1 && self.rows.iter().all(|row| is_dashes(row) && is_filler(&row.cells)) {
-            return self.entry().map(Some);
-        }
-        if !self.has_content() {
+    pub(super) fn finish(&self, notes: &mut Vec<String>) -> Result<Option<Entry>> {
+        let mut rows = self.squares(notes);
+        let is_dashes = |it: &(_, &str)| it.1.len() == rows.len() && it.1.starts_with('-');
+        if self.filled == 0 && (rows.len() < 2 || !rows.iter().all(is_dashes)) {
             return Ok(None);
         }
-        self.tidy(notes)?;
-        if self.is_chequered(Cell::Blocked) {
-            let line = self.rows[0].line;
+        // One row of N² squares with N pieces is a whole board.
+        let (line, cells, side) = (rows[0].0, rows[0].1, rows[0].1.len().isqrt());
+        let pieces = cells.matches(['Q', 'R', '1']).count();
+        if side > 3 && (rows.len(), cells.len(), pieces) == (1, side * side, side) {
+            notes.push(format!("line {line}: these squares are taken row by row, {side} to a row"));
+            rows = (0..side).map(|row| (line, &cells[row * side..][..side])).collect();
+        }
+        let mut by_width = rows.clone();
+        by_width.sort_by_key(|(_, cells)| cells.len());
+        let ((usual, width), height) = (by_width[rows.len() / 2], rows.len());
+        let (width, advice) = (width.len(), "add rows, or put a blank line between boards");
+        if let Some(&(odd, cells)) = rows.iter().find(|(_, cells)| cells.len() != width) {
+            refuse!(odd, "this row has {} cells, but line {usual} has {width}", cells.len());
+        } else if width != height {
+            refuse!(line, "the board that starts here is {width} wide and {height} high: {advice}");
+        }
+        let all: String = rows.iter().map(|(_, cells)| *cells).collect();
+        if is_chequered(&all, '#') {
             notes.push(format!("line {line}: each # is taken as a blocked square, not a dark one"));
         }
-        self.entry().map(Some)
-    }
-
-    fn cells(&self) -> impl Iterator<Item = Cell> {
-        self.rows.iter().flat_map(|row| row.cells.iter().copied())
-    }
-
-    /// Leaves the squares alone, and checks that they make a square.
-    fn tidy(&mut self, notes: &mut Vec<String>) -> Result<()> {
-        self.drop_padding()?;
-        self.crop_to_labels();
-        self.check_widths()?;
-        self.drop_labels(notes);
-        let (first, height) = (&self.rows[0], self.rows.len());
-        let width = first.cells.len();
-        let advice = match self.rows.get(width) {
-            _ if width == height => return Ok(()),
-            Some(extra) => {
-                format!("if another starts on line {}, put a blank line first", extra.line)
-            }
-            None => "are rows missing?".to_owned(),
-        };
-        let shape = format!("the board that starts here is {width} wide and {height} high");
-        Err(error(first.line, format!("{shape}, but must be square: {advice}")))
-    }
-
-    /// Dashes and blanks are squares only where the rows with content use them so.
-    fn drop_padding(&mut self) -> Result<()> {
-        let content = || self.rows.iter().filter(|row| !is_filler(&row.cells));
-        let count = |cell| content().flat_map(|row| &row.cells).filter(|&&c| c == cell).count();
-        let uses_dashes = count(Cell::Dash) > 0;
-        let uses_blanks = !uses_dashes && count(Cell::Empty) == 0 && count(Cell::Number(0)) < 2;
-        let widest = content().map(|row| row.cells.len()).max().unwrap_or(0);
-        self.rows.retain(|row| match row.cells.contains(&Cell::Dash) {
-            _ if !is_filler(&row.cells) => true,
-            true => uses_dashes && row.cells.len() <= widest,
-            false => uses_blanks,
-        });
-        for row in self.rows.iter_mut().filter(|_| !uses_blanks) {
-            let blanks = row.cells.iter().take_while(|&&cell| cell == Cell::Blank).count();
-            row.cells.drain(..blanks);
-            while row.cells.pop_if(|cell| *cell == Cell::Blank).is_some() {}
-            if row.cells.contains(&Cell::Blank) {
-                return Err(error(row.line, "a cell is empty, unlike the others: fill it in"));
+        let (mut pieces, mut blocked, mut entry) = (vec![], vec![], Entry::new(line, height)?);
+        let marks = marks_are_pieces(&all, height);
+        for (at, cell) in all.char_indices().filter(|(_, cell)| !".-0".contains(*cell)) {
+            let (square, line) = (Square::new(at / height, at % height), rows[at / height].0);
+            entry.show(cell, line)?;
+            match (cell, marks) {
+                (' ', _) if self.uses_blanks() => {}
+                (' ', _) => refuse!(line, "a cell is empty, unlike the others: fill it in"),
+                ('2', _) => refuse!(line, "2 is not a square, nor is any larger number: {SIGNS}"),
+                ('#', _) => blocked.push(square),
+                ('Q' | 'R' | '1', _) | (_, Some(true)) => pieces.push(square),
+                (_, Some(false)) => {}
+                _ => refuse!(line, "marks such as x, o and * could mean several things: {SIGNS}"),
             }
         }
-        Ok(())
-    }
-
-    /// Where blanks are squares, only labels can tell them from a spreadsheet's margins.
-    fn crop_to_labels(&mut self) {
-        let label = |row: &Row| match row.cells[..] {
-            [Cell::Number(label), ..] => Some(label),
-            _ => None,
-        };
-        let content = || self.rows.iter().filter(|row| !is_filler(&row.cells));
-        if content().all(|row| label(row).is_some()) && content().any(|row| label(row) > Some(1)) {
-            self.rows.retain(|row| label(row).is_some());
-            let width = self.rows.len() + 1;
-            for row in &mut self.rows {
-                while row.cells.len() > width
-                    && row.cells.pop_if(|cell| *cell == Cell::Blank).is_some()
-                {}
-            }
-        }
-    }
-
-    fn check_widths(&self) -> Result<()> {
-        let mut rows_of_width = BTreeMap::new();
-        self.rows.iter().for_each(|row| *rows_of_width.entry(row.cells.len()).or_insert(0) += 1);
-        let usual = self.rows.iter().rev().max_by_key(|row| rows_of_width[&row.cells.len()]);
-        let (width, line) = usual.map_or((0, 0), |row| (row.cells.len(), row.line));
-        match self.rows.iter().find(|row| row.cells.len() != width) {
-            Some(odd) => {
-                let cells = odd.cells.len();
-                let cause =
-                    format!("this row has {cells} cells, but the one on line {line} has {width}");
-                Err(error(odd.line, format!("{cause}: give every row the same length")))
-            }
-            None => Ok(()),
-        }
-    }
-
-    /// Drops ranks or row numbers, on either side.
-    fn drop_labels(&mut self, notes: &mut Vec<String>) {
-        let height = self.rows.len();
-        // In so small a matrix, cells can look like labels.
-        if height < 3 && self.cells().all(|cell| matches!(cell, Cell::Number(0 | 1))) {
-            return;
-        }
-        for on_left in [true, false] {
-            let width = self.rows[0].cells.len();
-            let at = if on_left { 0 } else { width - 1 };
-            let labels_are = |label: &dyn Fn(usize) -> usize| {
-                let is_label = |(place, row): (usize, &Row)| matches!(row.cells[at], Cell::Number(n) if usize::from(n) == label(place));
-                width > height && self.rows.iter().enumerate().all(is_label)
-            };
-            let are_ranks = labels_are(&|row| height - row);
-            let from_top = !are_ranks && labels_are(&|row| row + 1);
-            if from_top && on_left {
-                let line = self.rows[0].line;
-                notes.push(format!(
-                    "line {line}: the top row is labelled 1, but in square names it is {height}"
-                ));
-            }
-            if are_ranks || from_top || labels_are(&|row| row) {
-                self.rows.iter_mut().for_each(|row| _ = row.cells.remove(at));
-            }
-        }
-    }
-
-    /// Whether `dark` is on every square of one colour that has no piece, and on no other.
-    fn is_chequered(&self, dark: Cell) -> bool {
-        let size = self.rows.len();
-        let unoccupied =
-            || self.cells().enumerate().filter(|(_, cell)| !matches!(cell, Cell::Piece(_)));
-        let fits = |colour| {
-            unoccupied().all(|(at, cell)| (cell == dark) == ((at / size + at % size) % 2 == colour))
-        };
-        size >= 4 && (fits(0) || fits(1))
-    }
-
-    /// Whether marks such as `x` are the pieces. If they are not the empty squares, it is an error.
-    fn marks_are_pieces(&self) -> Result<bool> {
-        let is_mark = |cell: &Cell| matches!(cell, Cell::Mark(_));
-        let Some(first) = self.rows.iter().find(|row| row.cells.iter().any(is_mark)) else {
-            return Ok(false);
-        };
-        let has_pieces = self.cells().any(|cell| matches!(cell, Cell::Piece(_) | Cell::Number(1)));
-        let has_empties = self
-            .cells()
-            .any(|cell| matches!(cell, Cell::Empty | Cell::Dash | Cell::Blank | Cell::Number(0)));
-        let mark = self.cells().find(is_mark);
-        let one_kind = self.cells().filter(is_mark).all(|cell| Some(cell) == mark);
-        let one_a_row =
-            self.rows.iter().all(|row| row.cells.iter().filter(|c| is_mark(c)).count() == 1);
-        if one_kind && mark == Some(Cell::Mark(b'#')) && self.is_chequered(Cell::Mark(b'#')) {
-            return Ok(false);
-        }
-        if one_kind && if has_pieces { !has_empties } else { one_a_row } {
-            return Ok(!has_pieces);
-        }
-        let cause = "marks such as x, o and * could be pieces, blocked squares or empty ones: \
-                     write Q for a piece, # for a blocked square and . for an empty one";
-        Err(error(first.line, cause))
-    }
-
-    fn entry(&self) -> Result<Entry> {
-        let marks_are_pieces = self.marks_are_pieces()?;
-        let (mut pieces, mut blocked, mut kind) = (Vec::new(), Vec::new(), None);
-        for (row, Row { line, cells }) in self.rows.iter().enumerate() {
-            for (column, &cell) in cells.iter().enumerate() {
-                let square = Square::new(row, column);
-                match cell {
-                    Cell::Piece(piece) => {
-                        same_kind(&mut kind, piece, *line)?;
-                        pieces.push(square);
-                    }
-                    Cell::Number(1) => pieces.push(square),
-                    Cell::Mark(_) if marks_are_pieces => pieces.push(square),
-                    Cell::Blocked => blocked.push(square),
-                    Cell::Number(number @ 2..) => {
-                        let cause =
-                            "is not a square: write 1 or Q for a piece, and 0 or . for none";
-                        return Err(error(*line, format!("{number} {cause}")));
-                    }
-                    _ => {}
-                }
-            }
-        }
-        let line = self.rows[0].line;
-        let mut board = Board::new(self.rows.len()).map_err(|cause| error(line, cause))?;
-        board
-            .place(pieces)
-            .and_then(|()| board.block(blocked))
-            .map_err(|cause| error(line, cause))?;
-        Ok(Entry { piece: kind, ..Entry::new(board, line) })
+        entry.board.block(blocked).map_err(|cause| error(line, cause))?;
+        entry.with(pieces).map(Some)
     }
 }
 
-/// Records the kind of a board's pieces, of which there may be only one.
-pub(super) fn same_kind(kind: &mut Option<Piece>, piece: Piece, line: usize) -> Result<()> {
-    if *kind.get_or_insert(piece) == piece {
-        return Ok(());
+/// Whether `dark` is on every square of one colour that has no piece, and on no other.
+fn is_chequered(cells: &str, dark: char) -> bool {
+    let size = cells.len().isqrt();
+    let free = cells.char_indices().filter(|(_, cell)| !"QR".contains(*cell));
+    let colours = free.map(|(at, cell)| (usize::from(cell == dark) + at / size + at % size) % 2);
+    size >= 4 && cells.contains(dark) && colours.clone().min() == colours.max()
+}
+
+/// True if marks such as `x` are the pieces, false if they are the empty squares.
+fn marks_are_pieces(cells: &str, size: usize) -> Option<bool> {
+    let mark = cells.chars().find(|cell| MARKS.contains(cell))?;
+    let rows_marked = cells.match_indices(mark).map(|(at, _)| at / size);
+    match cells.contains(['Q', 'R', '1']) {
+        _ if cells.contains(|cell| cell != mark && MARKS.contains(&cell)) => None,
+        _ if mark == 'D' && is_chequered(cells, mark) => Some(false),
+        true => (!cells.contains(['.', '-', ' ', '0'])).then_some(false),
+        false => rows_marked.eq(0..size).then_some(true),
     }
-    Err(error(line, "the board has both queens and rooks: use one kind"))
 }

@@ -1,152 +1,103 @@
 //! The settings of a CSPLib `.param` file (problems 79 and 80): `n`, `init`, `blocks` and `diags`.
 
-use super::brackets::groups;
-use super::lists::{Pair, board_of};
-use super::shape::size_label;
-use super::words::{excerpt, number, trim, words};
+use super::gather::{Gatherer, NOT_A_PAIR};
+use super::lists::List;
+use super::text::{Text, number};
 use super::{Entry, Result, error};
-use crate::board::{Line, Square};
+use crate::board::Line;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Setting {
-    Size,
-    DiagonalCount,
-    Placed,
-    Blocked,
-    Diagonals,
-}
+/// A setting is known by its place here. Three lists come first, and the names of the size last.
+const NAMES: [&str; 7] = ["init", "blocks", "diags", "numdiags", "n", "size", "board size"];
+pub(super) const SIZE: usize = 4;
 
-impl Setting {
-    /// The setting of this lower-case name.
-    pub(super) fn named(name: &str) -> Option<Self> {
-        Some(match name {
-            "n" | "size" | "board size" => Self::Size,
-            "numdiags" => Self::DiagonalCount,
-            "init" => Self::Placed,
-            "blocks" => Self::Blocked,
-            "diags" => Self::Diagonals,
-            _ => return None,
-        })
-    }
+pub(super) fn setting(name: &str) -> Option<usize> {
+    NAMES.iter().position(|&known| known == name).map(|at| at.min(SIZE))
 }
 
 #[derive(Default)]
 pub(super) struct Instance {
-    /// The settings made so far, each with its line.
-    settings: Vec<(Setting, usize)>,
+    /// The line of each setting that is made, and the lists of the first three.
+    pub(super) lines: [Option<usize>; 5],
+    pub(super) lists: [List; 3],
     pub(super) size: Option<usize>,
-    diagonal_count: Option<usize>,
-    placed: Vec<Pair>,
-    blocked: Vec<Pair>,
-    diagonals: Vec<Pair>,
+    pub(super) numdiags: Option<usize>,
     /// A size alone is an empty board, unless it turns out to be the heading of other boards.
     pub(super) is_heading: bool,
+    /// The line of a partial board among the settings, whose pieces may be meant for `init`.
+    pub(super) stray: Option<usize>,
 }
 
-impl Instance {
-    pub(super) fn has(&self, setting: Setting) -> bool {
-        self.settings.iter().any(|&(made, _)| made == setting)
-    }
-
-    pub(super) fn set(&mut self, setting: Setting, line: usize, value: &str) -> Result<()> {
-        let whole = || {
-            let cause = || error(line, format!("{} must be a whole number", excerpt(value)));
-            number(trim(value)).ok_or_else(cause).map(Some)
-        };
-        match setting {
-            Setting::Size => {
-                self.size = size_label(value).map_or_else(whole, |size| Ok(Some(size)))?
-            }
-            Setting::DiagonalCount => self.diagonal_count = whole()?,
-            Setting::Placed => self.placed = pairs(line, value)?,
-            Setting::Blocked => self.blocked = pairs(line, value)?,
-            Setting::Diagonals => self.diagonals = pairs(line, value)?,
-        }
-        self.settings.push((setting, line));
+impl Gatherer {
+    /// Starts a setting. One that is made already starts another instance.
+    pub(super) fn aim_at(&mut self, setting: usize, line: usize) -> Result<()> {
+        let is_made = self.instance.lines[setting].is_some();
+        if is_made { self.close_instance() } else { self.close() }?;
+        (self.instance.lines[setting], self.busy_line) = (Some(line), self.busy_line.max(line));
+        self.target = Some(setting).filter(|&it| it < self.instance.lists.len());
         Ok(())
     }
 
-    /// The board, with only the first `diagonals` if that is given.
-    pub(super) fn finish(
-        self,
-        size: Option<usize>,
-        diagonals: Option<usize>,
-    ) -> Result<Option<Entry>> {
-        let line = match self.settings[..] {
-            [] => return Ok(None),
-            [(Setting::Size, _)] if self.is_heading => return Ok(None),
-            [(_, line), ..] => line,
+    pub(super) fn set(&mut self, setting: usize, value @ Text { text, .. }: Text) -> Result<()> {
+        self.aim_at(setting, value.line)?;
+        let whole = text.parse().ok().or(size_label(text)).or(number(text).map(|it| it as usize));
+        match (setting, whole) {
+            _ if self.target.is_some() => return Err(value.refused(NOT_A_PAIR)),
+            (_, None) => return Err(value.refused("must be a whole number")),
+            (SIZE, _) => self.instance.size = whole,
+            _ => self.instance.numdiags = whole,
+        }
+        Ok(())
+    }
+
+    pub(super) fn close_instance(&mut self) -> Result<()> {
+        self.close()?;
+        let Instance { lines, lists, size, numdiags, is_heading, stray } =
+            std::mem::take(&mut self.instance);
+        let is_board = !is_heading || lines[..SIZE].iter().any(Option::is_some);
+        let Some(&line) = lines.iter().flatten().min().filter(|_| is_board) else { return Ok(()) };
+        let ([placed, blocked, diagonals], listed) = (&lists, lists[2].len());
+        let Some(size) = size.or(self.given_size) else {
+            refuse!(line, "the size is missing: add a line such as `letting n = 8`");
         };
-        let no_size = || error(line, "the size is missing: add a line such as `letting n = 8`");
-        let size = self.size.or(size).ok_or_else(no_size)?;
-        let mut entry = board_of(line, size, squares(&self.placed, "init", 0, size)?)?;
-        let blocked = squares(&self.blocked, "blocks", 1, size)?;
-        entry.board.block(blocked).map_err(|cause| error(line, cause))?;
-        for pair in self.chosen_diagonals(line, diagonals)? {
-            entry.board.block_line(diagonal(pair, size)?);
+        if let Some(stray) = stray {
+            refuse!(stray, "beside other settings, list the pieces as `init =`");
+        } else if let Some(stated) = numdiags.filter(|&stated| stated != listed) {
+            refuse!(line, "numdiags is {stated}, but diags lists {listed}: make them agree");
         }
-        Ok(Some(entry))
-    }
-
-    fn chosen_diagonals(&self, line: usize, wanted: Option<usize>) -> Result<&[Pair]> {
-        let listed = self.diagonals.len();
-        if let Some(stated) = self.diagonal_count.filter(|&stated| stated != listed) {
-            let cause = format!("numdiags is {stated}, but diags lists {listed}: make them agree");
-            return Err(error(line, cause));
+        let bases = [0, 1].map(|usual| self.base.unwrap_or(usual));
+        let mut entry = Entry::new(line, size)?.with(placed.squares(size, [bases[0]; 2])?)?;
+        entry.board.block(blocked.squares(size, [bases[1]; 2])?).map_err(|it| error(line, it))?;
+        [entry.pieces_from, entry.blocks_from] = [0, 1].map(|it| lines[it].and(Some(bases[it])));
+        let last = (2 * size).saturating_sub(2);
+        for (line, pair) in diagonals.pairs().take(self.diagonals_of(line, listed)?) {
+            entry.board.block_line(match pair.map(|value| value as usize) {
+                [at, 0] if at <= last => Line::MajorDiagonal(size as isize - 1 - at as isize),
+                [at, 1] if at <= last => Line::MinorDiagonal(at),
+                _ => refuse!(line, "{pair:?} is not a diagonal: write [0 to {last}, 0 or 1]"),
+            });
         }
-        let wanted = wanted.unwrap_or(listed);
-        self.diagonals.get(..wanted).ok_or_else(|| too_few_diagonals(line, wanted, listed))
+        self.queue(entry)
     }
-}
 
-pub(super) fn too_few_diagonals(line: usize, wanted: usize, listed: usize) -> super::ReadError {
-    error(
-        line,
-        format!("the first {wanted} diagonals were asked for, but this board lists {listed}"),
-    )
-}
-
-fn pairs(line: usize, value: &str) -> Result<Vec<Pair>> {
-    let not_a_pair = |line, text| {
-        error(
-            line,
-            format!("{} is not a pair: write a list such as [[1, 2], [3, 4]]", excerpt(text)),
-        )
-    };
-    if !value.contains(super::brackets::OPENERS) {
-        return Err(not_a_pair(line, value));
-    }
-    let mut pairs = Vec::new();
-    for group in groups(line, value) {
-        let group = group?;
-        match words(group.text).map(number).collect::<Vec<_>>()[..] {
-            [] => {}
-            [Some(a), Some(b)] => pairs.push(Pair { line: group.line, values: [a, b] }),
-            _ => return Err(not_a_pair(group.line, group.text)),
+    pub(super) fn queue(&mut self, entry: Entry) -> Result<()> {
+        let (size, stated) = (entry.board.size(), [self.instance.size, self.given_size]);
+        if let Some(other) = stated.into_iter().flatten().find(|&other| other != size) {
+            refuse!(entry.line, "this board is {size} wide, but the size was given as {other}");
         }
+        self.ready.push_back(Ok(Entry { piece: entry.piece.or(self.piece), ..entry }));
+        Ok(())
     }
-    Ok(pairs)
+
+    /// How many of the `listed` diagonals of the board on `line` are blocked.
+    pub(super) fn diagonals_of(&self, line: usize, listed: usize) -> Result<usize> {
+        let wanted = self.diagonals.unwrap_or(listed);
+        let cause = || format!("{wanted} diagonals are wanted, but this board lists {listed}");
+        if wanted > listed { Err(error(line, cause())) } else { Ok(wanted) }
+    }
 }
 
-fn squares(pairs: &[Pair], name: &str, first: usize, size: usize) -> Result<Vec<Square>> {
-    let square = |&Pair { line, values: [row, column] }: &Pair| {
-        let square = Square::new(row.wrapping_sub(first), column.wrapping_sub(first));
-        let cause = || {
-            format!("[{row}, {column}] is off the {size}×{size} board: {name} counts from {first}")
-        };
-        if square.is_within(size) { Ok(square) } else { Err(error(line, cause())) }
-    };
-    pairs.iter().map(square).collect()
-}
-
-fn diagonal(&Pair { line, values }: &Pair, size: usize) -> Result<Line> {
-    let count = (2 * size).saturating_sub(1);
-    match values {
-        [index, 0] if index < count => Ok(Line::MajorDiagonal(size as isize - 1 - index as isize)),
-        [index, 1] if index < count => Ok(Line::MinorDiagonal(index)),
-        _ => Err(error(
-            line,
-            format!("{values:?} is not a diagonal: write [v, 0] or [v, 1], with v below {count}"),
-        )),
-    }
+/// The size in a label such as `8x8`.
+pub(super) fn size_label(label: &str) -> Option<usize> {
+    let (rows, columns) = label.get(..label.len().min(50))?.split_once(['x', 'X'])?;
+    rows.trim().parse().ok().filter(|&rows| columns.trim().parse() == Ok(rows))
 }

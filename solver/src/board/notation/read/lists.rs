@@ -1,161 +1,177 @@
-//! Boards as lists: of columns, of squares' names, or of coordinates.
+//! Boards as lists: of columns, of coordinates, or of squares' names.
 
-use super::row::piece_of;
-use super::words::{DELIMITERS, excerpt, number, trim, words};
-use super::{Entry, Result, error};
-use crate::board::{Board, BoardError, Square, file_and_rank};
+use std::collections::HashSet;
+
+use super::{Entry, Result};
+use crate::board::{BoardError, FileName, Square};
 
 /// Stands in a list of columns for a row with no piece.
-const NO_PIECE: u32 = u32::MAX;
+pub(super) const NO_PIECE: u32 = u32::MAX;
 
-/// A row and a column, or a file and a rank, with the line that they are on.
-#[derive(Clone, Copy)]
-pub(super) struct Pair {
-    pub(super) line: usize,
-    pub(super) values: [usize; 2],
+/// The file zz. A word with a later file, such as `Sheet1`, is a square only on a board that wide.
+pub(super) const LAST_SHORT_FILE: u32 = 26 * 27;
+
+/// How a list gives its pieces: `[0, 1]` or `0 1`, `(0, 1)`, `row=0, col=1`, `0: 1`, `queen(1, 2)`
+/// or `1/2`, `b4`, or one number for each row. Where a list mixes ways, the later one here counts.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Style {
+    #[default]
+    Bare,
+    Tuple,
+    Named,
+    Keyed,
+    Term,
+    Square,
+    Columns,
 }
 
-pub(super) fn board_of(
-    line: usize,
-    size: usize,
-    squares: impl IntoIterator<Item = Square, IntoIter: Clone>,
-) -> Result<Entry> {
-    let mut board = Board::new(size).map_err(|cause| error(line, cause))?;
-    board.place(squares).map_err(|cause| error(line, cause))?;
-    Ok(Entry::new(board, line))
+#[derive(Default)]
+pub(super) struct List {
+    pub(super) style: Style,
+    pub(super) numbers: Vec<u32>,
+    /// The lines that it is on, and how many of its numbers are on the first.
+    pub(super) lines: Vec<usize>,
+    pub(super) width: usize,
+    pub(super) largest: usize,
+    pub(super) zeros: usize,
 }
 
-/// A column for each word of `text`, if each is a number or, where `gaps` are allowed, a dot.
-pub(super) fn column_numbers(text: &str, gaps: bool) -> Option<Vec<u32>> {
-    let column = |word| match word {
-        "." if gaps => Some(NO_PIECE),
-        _ => number(word).map(to_column),
-    };
-    words(text).map(column).collect()
-}
-
-pub(super) fn to_column(number: usize) -> u32 {
-    number.min(NO_PIECE as usize - 1) as u32
-}
-
-/// Dropping an empty cell would move the later pieces up a row.
-pub(super) fn check_no_empty_cell(line: usize, text: &str) -> Result<()> {
-    let text = trim(text);
-    let delimiter = DELIMITERS[..2].iter().find(|&&delimiter| text.contains(delimiter));
-    if delimiter.is_some_and(|&delimiter| text.split(delimiter).any(|cell| trim(cell).is_empty())) {
-        let cause = "a cell is empty: for a row with no piece, write a dot, as in `4x4: 2 . 1 3`";
-        return Err(error(line, cause));
+impl List {
+    pub(super) fn new(style: Style, line: usize, numbers: Vec<u32>) -> Self {
+        // The first file may be a title's, so only ranks tell the size.
+        let telling = numbers.iter().rev().step_by(if style == Style::Square { 2 } else { 1 });
+        let largest = *telling.filter(|&&it| it != NO_PIECE).max().unwrap_or(&0) as usize;
+        let zeros = numbers.iter().filter(|&&number| number == 0).count();
+        Self { style, lines: vec![line], width: numbers.len(), largest, zeros, numbers }
     }
-    Ok(())
-}
 
-/// Columns count from 1, unless a 0 shows otherwise. Once a list has shown it, `base` holds it.
-pub(super) fn columns(line: usize, numbers: &[u32], base: &mut Option<u32>) -> Result<Entry> {
-    let size = numbers.len();
-    let zeros = numbers.iter().filter(|&&number| number == 0).count();
-    let has_last = numbers.contains(&to_column(size));
-    if base.is_none() && zeros > usize::from(!has_last) {
-        let cause = "0 could be the first column or a row with no piece: count columns from 1, \
-                     and write a dot for such a row, as in `4x4: 2 . 1 3`";
-        return Err(error(line, cause));
+    pub(super) fn append(&mut self, mut more: Self) {
+        self.largest = more.numbers.iter().fold(self.largest, |most, &it| most.max(it as usize));
+        (self.style, self.zeros) = (self.style.max(more.style), self.zeros + more.zeros);
+        self.width = self.width.max(more.width);
+        self.lines.append(&mut more.lines);
+        self.numbers.append(&mut more.numbers);
     }
-    if zeros > 0 || has_last {
-        base.get_or_insert(has_last.into());
+
+    pub(super) fn len(&self) -> usize {
+        self.numbers.len() / if self.style == Style::Columns { 1 } else { 2 }
     }
-    let first = base.unwrap_or(1);
-    let given = || numbers.iter().enumerate().filter(|&(_, &number)| number != NO_PIECE);
-    let column = |number: u32| number.wrapping_sub(first) as usize;
-    if let Some((_, number)) = given().find(|&(_, &number)| column(number) >= size) {
-        let last = size - 1 + first as usize;
-        let cause = format!("with {size} listed, columns run from {first} to {last}");
-        return Err(error(line, format!("column {number} is off the board: {cause}")));
+
+    /// Each two numbers, with their line.
+    pub(super) fn pairs(&self) -> impl Iterator<Item = (usize, [u32; 2])> + Clone {
+        let lines = self.lines.iter().copied().cycle();
+        lines.zip(self.numbers.as_chunks().0.iter().copied())
     }
-    board_of(line, size, given().map(|(row, &number)| Square::new(row, column(number))))
-}
 
-/// The file and rank of each word of `text`, if each is a square, perhaps after a piece's symbol.
-pub(super) fn square_names(line: usize, text: &str) -> Option<Vec<Pair>> {
-    // Files such as qb start at column 443, where a list would not have only those.
-    let has_letter = |word: &str| matches!(word.as_bytes(), [b'Q' | b'q' | b'R' | b'r', file, b'0'..=b'9', ..] if file.is_ascii_alphabetic());
-    let lettered = words(text).all(has_letter);
-    let pair = |word: &str| {
-        let is_symbol = |c: char| piece_of(c).is_some() && (lettered || !c.is_ascii());
-        let (file, rank) = file_and_rank(word.strip_prefix(is_symbol).unwrap_or(word))?;
-        Some(Pair { line, values: [file, rank] })
-    };
-    words(text).map(pair).collect()
-}
-
-pub(super) fn squares(pairs: &[Pair], size: Option<usize>) -> Result<Entry> {
-    let width = size.unwrap_or_else(|| largest(pairs));
-    let square = |[file, rank]: [usize; 2]| Square::new(width.wrapping_sub(rank), file - 1);
-    let name = |[file, rank]: [usize; 2]| format!("{}{rank}", crate::board::FileName(file - 1));
-    listed(pairs, width, size.is_none(), square, name)
-}
-
-/// Coordinates count from 0, unless the size shows otherwise.
-pub(super) fn coordinates(pairs: &[Pair], size: Option<usize>) -> Result<Entry> {
-    let (largest, has_zero) = (largest(pairs), pairs.iter().any(|pair| pair.values.contains(&0)));
-    if size.is_none() && !has_zero && largest == pairs.len() {
-        let cause = format!(
-            "these coordinates could count from 1 on a board {largest} wide, or from 0 on a wider \
-             one: put its size on a line before them, as in `n = {largest}`"
-        );
-        return Err(error(pairs[0].line, cause));
+    /// How many columns it would label, if it is a line such as `0 1 2`, `1 2 3` or `c1 c2 c3`.
+    pub(super) fn heads(&self) -> Option<usize> {
+        let step = if self.style == Style::Square { 2 } else { 1 };
+        let first = *self.numbers.get(step - 1).filter(|&&it| it < 2 && self.lines.len() == 1)?;
+        let is_label = |(label, own): (u32, &[u32])| *own == [self.numbers[0], label][2 - step..];
+        let is_run = (first..).zip(self.numbers.chunks(step)).all(is_label);
+        (is_run && self.style >= Style::Square && self.len() > 2).then(|| self.len())
     }
-    let first = usize::from(!has_zero && size == Some(largest) && largest == pairs.len());
-    let square = |[row, column]: [usize; 2]| Square::new(row - first, column - first);
-    let name = |[row, column]: [usize; 2]| format!("({row}, {column}), counting from {first},");
-    listed(pairs, size.unwrap_or(largest.saturating_add(1)), size.is_none(), square, name)
-}
 
-pub(super) fn largest(pairs: &[Pair]) -> usize {
-    pairs.iter().flat_map(|pair| pair.values).max().unwrap_or(0)
-}
-
-fn listed(
-    pairs: &[Pair],
-    size: usize,
-    unstated: bool,
-    square: impl Fn([usize; 2]) -> Square + Copy,
-    name: impl Fn([usize; 2]) -> String,
-) -> Result<Entry> {
-    if let Some(pair) = pairs.iter().find(|pair| !square(pair.values).is_within(size)) {
-        return Err(error(pair.line, BoardError::OffBoard { square: name(pair.values), size }));
+    /// Whether it has too few rows for the columns that it names, as a wrapped line does.
+    pub(super) fn is_short(&self) -> bool {
+        self.largest + self.zeros.min(1) > self.len()
     }
-    let entry = board_of(pairs[0].line, size, pairs.iter().map(|pair| square(pair.values)))?;
-    let mut seen = std::collections::HashSet::new();
-    if entry.board.pieces().len() < pairs.len()
-        && let Some(again) = pairs.iter().find(|pair| !seen.insert(pair.values))
-    {
-        let cause = format!("{} is listed twice: list each piece once", name(again.values));
-        return Err(error(again.line, cause));
+
+    /// The pieces that are in these rows and those `columns`.
+    pub(super) fn zip(&self, columns: &Self) -> Result<Self> {
+        let line = *self.lines.iter().chain(&columns.lines).min().unwrap_or(&1);
+        if (self.style, self.len()) != (columns.style, columns.len()) {
+            refuse!(line, "the rows and the columns do not pair up: list as many of each");
+        }
+        let pairs = self.numbers.iter().zip(&columns.numbers).flat_map(|(&a, &b)| [a, b]);
+        Ok(Self::new(Style::Named, line, pairs.collect()))
     }
-    Ok(Entry { size_is_guessed: unstated && pairs.len() < size, ..entry })
-}
 
-/// A row and a column with their names, as in `x=0, y=1` or `"col": 1, "row": 0`.
-pub(super) fn named_pair(text: &str) -> Option<[usize; 2]> {
-    let mut parts = words(text).flat_map(|word| word.split([':', '='])).filter(|w| !w.is_empty());
-    let [first_name, first, second_name, second] = std::array::from_fn(|_| parts.next());
-    let values = [number(first?)?, number(second?)?];
-    let reversed =
-        column_comes_first(first_name?, second_name?).filter(|_| parts.next().is_none())?;
-    Some(if reversed { [values[1], values[0]] } else { values })
-}
+    /// Takes a title such as `Sheet1` from before squares, and the piece's letter from each `qb4`.
+    pub(super) fn take_title(&mut self, size: Option<usize>) -> Option<(usize, String)> {
+        let (line, first) = self.pairs().next().filter(|_| self.style == Style::Square)?;
+        let widest = size.unwrap_or(self.largest.max(self.len()));
+        let is_title = self.width == 2 && first[0] > LAST_SHORT_FILE.max(widest as u32);
+        self.numbers.drain(..2 * usize::from(is_title));
+        self.lines.drain(..usize::from(is_title));
+        // The files qa to rz start at column 443.
+        if widest < 443 && self.pairs().all(|(_, [file, _])| (443..443 + 2 * 26).contains(&file)) {
+            self.numbers.iter_mut().step_by(2).for_each(|file| *file = (*file - 1) % 26 + 1);
+        }
+        is_title.then(|| (line, self.name(first)))
+    }
 
-/// `None` unless these are the names of a row and a column. `x` is the row.
-pub(super) fn column_comes_first(first: &str, second: &str) -> Option<bool> {
-    let is_column = |name: &str| match name.to_ascii_lowercase().as_str() {
-        "row" | "r" | "i" | "x" => Some(false),
-        "column" | "col" | "c" | "j" | "y" => Some(true),
-        _ => None,
-    };
-    let (first, second) = (is_column(first)?, is_column(second)?);
-    (first != second).then_some(first)
-}
+    /// Columns count from 1, unless a 0 shows otherwise. Once a list has shown it, `base` holds it.
+    pub(super) fn columns(&self, base: &mut Option<u32>) -> Result<Entry> {
+        let (line, size) = (self.lines[0], self.len());
+        // Lines that name each column once are one wrapped list. If not, the first has a slip.
+        let repeats = || self.numbers.iter().collect::<HashSet<_>>().len() < size;
+        if (2..size).contains(&self.width) && (self.is_short() || repeats()) {
+            return Self::new(self.style, line, self.numbers[..self.width].into()).columns(base);
+        }
+        let has_last = self.numbers.contains(&(size as u32));
+        if base.is_none() && self.zeros > usize::from(!has_last) {
+            let advice = "give --base 0, or write a dot for no piece, as in `4x4: 2 . 1 3`";
+            refuse!(line, "0 could be the first column or a row with no piece: {advice}");
+        }
+        *base = base.or((self.zeros > 0 || has_last).then_some(has_last.into()));
+        let first = base.unwrap_or(1);
+        let given = self.numbers.iter().enumerate().filter(|&(_, &number)| number != NO_PIECE);
+        let squares = given.map(|(row, it)| Square::new(row, it.wrapping_sub(first) as usize));
+        if let Some(square) = squares.clone().find(|square| square.column >= size) {
+            let (off, advice) = (self.numbers[square.row], "see --base and --input-format");
+            refuse!(line, "column {off} is off the board, which has {size} from {first}: {advice}");
+        }
+        Entry { pieces_from: Some(first), ..Entry::new(line, size)? }.with(squares)
+    }
 
-pub(super) fn not_a_board(line: usize, text: &str) -> super::ReadError {
-    let forms = "write a grid of Q and ., columns such as `2 4 1 3`, or squares such as `b4 d3`";
-    error(line, format!("{} is not a board, nor a row of one: {forms}", excerpt(text)))
+    /// Coordinates count from 0, unless the style or the size shows otherwise.
+    pub(super) fn places(&self, size: Option<usize>, base: Option<u32>) -> Result<Entry> {
+        let (line, count) = (self.lines[0], self.len());
+        let largest = *self.numbers.iter().max().unwrap_or(&0) as usize;
+        let fills = largest == count && size.map_or(count >= 4, |size| size == count);
+        let from_one = |axis: usize| self.pairs().all(|(_, pair)| pair[axis] > 0).into();
+        let bases = match (self.style, base) {
+            (Style::Square, _) => [1; 2],
+            (_, Some(base)) => [base; 2],
+            // Keys often count otherwise than their values.
+            (Style::Keyed, _) if fills => [0, 1].map(from_one),
+            _ if self.zeros > 0 => [0; 2],
+            (Style::Term, _) => [1; 2],
+            (style, _) if fills && (size.is_some() || style == Style::Named) => [1; 2],
+            _ if size.is_none() && largest == count => {
+                let advice = format!("give --base, or put a line such as `n = {count}` first");
+                refuse!(line, "these coordinates could count from 1, or from 0: {advice}");
+            }
+            _ => [0; 2],
+        };
+        let width = size.unwrap_or(largest.saturating_add(1) - bases[0].max(bases[1]) as usize);
+        let mut entry = Entry::new(line, width)?.with(self.squares(width, bases)?)?;
+        let (mut seen, has_repeat) = (HashSet::new(), entry.board.pieces().len() < count);
+        if let Some((line, again)) = self.pairs().find(|it| has_repeat && !seen.insert(it.1)) {
+            refuse!(line, "{} is listed twice: list each piece once", self.name(again));
+        }
+        let is_partial = count < width || self.style == Style::Term && !fills;
+        entry.size_is_guessed = size.is_none() && is_partial;
+        Ok(Entry { pieces_from: (self.style != Style::Square).then_some(bases[1]), ..entry })
+    }
+
+    pub(super) fn squares(&self, size: usize, bases: [u32; 2]) -> Result<Vec<Square>> {
+        let square = |(line, pair): (usize, [u32; 2])| {
+            let [a, b] = [0, 1].map(|axis| pair[axis].wrapping_sub(bases[axis]) as usize);
+            let off = || BoardError::OffBoard { square: self.name(pair), size };
+            match (self.style, a.max(b) < size) {
+                (Style::Square, true) => Ok(Square::new(size - 1 - b, a)),
+                (_, true) => Ok(Square::new(a, b)),
+                (Style::Square, _) => refuse!(line, "{}", off()),
+                _ => refuse!(line, "{}, counting from {}: see --base", off(), bases[1]),
+            }
+        };
+        self.pairs().map(square).collect()
+    }
+
+    fn name(&self, [a, b]: [u32; 2]) -> String {
+        let name = || format!("{}{b}", FileName(a as usize - 1));
+        if self.style == Style::Square { name() } else { format!("[{a}, {b}]") }
+    }
 }

@@ -1,27 +1,35 @@
-//! Reads boards in any format, as people write them.
+//! Reads boards in any format, as people and programs write them, by four rules.
 //!
-//! `statements` cuts the input into lines, joining those within brackets. `shape` says what a line
-//! looks like, and `parser` gathers lines into boards, which `grid`, `lists`, `fen` and `instance`
-//! make. What could mean two things is an error, and any line passed over leaves a note.
+//! 1. Colours, comments, indices and type names are `decoration`, and are removed.
+//! 2. Labels, brackets and row separators give the `structure`, and leave bare strips.
+//! 3. A `strip` is a row of cells, numbers, places or a FEN. `gather` joins them into boards.
+//! 4. What could mean two things, or could hold a piece and is not understood, is an error.
 
-mod brackets;
+/// Returns the error on `$line` that has this cause.
+macro_rules! refuse {
+    ($line:expr, $($cause:tt)+) => { return Err(super::error($line, format!($($cause)+))) };
+}
+
+mod decoration;
 mod fen;
+mod gather;
 mod grid;
 mod instance;
+mod labels;
 mod lists;
-mod parser;
-mod row;
-mod shape;
 mod statements;
-mod words;
+mod strip;
+mod structure;
+mod text;
 
 use std::fmt;
 use std::io::{self, BufRead};
 
-use parser::Parser;
+use gather::Gatherer;
 use statements::Statements;
 
-use crate::board::{Board, Piece};
+use super::Format;
+use crate::board::{Board, Piece, Square};
 
 /// A board, as it was read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,11 +43,28 @@ pub struct Entry {
     pub piece: Option<Piece>,
     /// The text lists a few squares without a size, and this is the smallest board to hold them.
     pub size_is_guessed: bool,
+    /// Where the text gives pieces by numbers, the number of the first column: 0 or 1.
+    pub pieces_from: Option<u32>,
+    /// The same for blocked squares.
+    pub blocks_from: Option<u32>,
 }
 
 impl Entry {
-    fn new(board: Board, line: usize) -> Self {
-        Self { board, line, piece: None, size_is_guessed: false }
+    fn new(line: usize, size: usize) -> Result<Self> {
+        let board = Board::new(size).map_err(|cause| error(line, cause))?;
+        let (piece, size_is_guessed, pieces_from, blocks_from) = Default::default();
+        Ok(Self { board, line, piece, size_is_guessed, pieces_from, blocks_from })
+    }
+
+    fn with(mut self, pieces: impl IntoIterator<Item = Square, IntoIter: Clone>) -> Result<Self> {
+        self.board.place(pieces).map_err(|cause| error(self.line, cause)).map(|()| self)
+    }
+
+    /// Records the kind of piece that `sign` shows, if any. A board has only one.
+    fn show(&mut self, sign: char, line: usize) -> Result<()> {
+        let piece = "QR".find(sign).map(|at| [Piece::Queen, Piece::Rook][at]);
+        let is_one = piece.is_none_or(|piece| *self.piece.get_or_insert(piece) == piece);
+        is_one.then_some(()).ok_or_else(|| error(line, "the board has both queens and rooks"))
     }
 }
 
@@ -66,15 +91,14 @@ fn error(line: usize, cause: impl fmt::Display) -> ReadError {
     ReadError::Text { line, cause: cause.to_string() }
 }
 
-/// The boards in a text of any [`Format`](super::Format), or in a CSPLib `.param` file.
+/// The boards in a text of any [`Format`], or in a CSPLib `.param` file.
 ///
 /// It holds one board at a time, and ends after an error. A line that is not UTF-8 is taken as
 /// Latin-1.
 pub struct Reader<R> {
-    statements: Statements<R>,
-    parser: Parser,
-    ended: bool,
-    failure: Option<ReadError>,
+    input: R,
+    statements: Statements,
+    gatherer: Gatherer,
 }
 
 impl<R> fmt::Debug for Reader<R> {
@@ -86,35 +110,37 @@ impl<R> fmt::Debug for Reader<R> {
 impl<R: BufRead> Reader<R> {
     /// Reads from `input`.
     pub fn new(input: R) -> Self {
-        let (statements, parser) = (Statements::new(input), Parser::default());
-        Self { statements, parser, ended: false, failure: None }
+        Self { input, statements: Statements::default(), gatherer: Gatherer::default() }
     }
 
     /// Sets the size for boards that state none. A board of another size is an error.
     pub fn with_size(mut self, size: Option<usize>) -> Self {
-        self.parser.given_size = size;
+        (self.gatherer.given_size, self.statements.size) = (size, size);
         self
     }
 
     /// Blocks only the first so many of an instance's `diags`. Having fewer is an error.
     pub fn with_diagonals(mut self, count: Option<usize>) -> Self {
-        self.parser.diagonals = count;
+        self.gatherer.diagonals = count;
+        self
+    }
+
+    /// Reads boards in this format only, as `--input-format` in the messages does.
+    pub fn with_format(mut self, format: Option<Format>) -> Self {
+        let alike = |format| if format == Format::Matrix { Format::Grid } else { format };
+        self.gatherer.format = format.map(alike).filter(|&it| it != Format::Svg);
+        self
+    }
+
+    /// Says whether rows and columns count from 0 or from 1, as `--base` in the messages does.
+    pub fn with_base(mut self, base: Option<u32>) -> Self {
+        self.gatherer.base = base.map(|base| base.min(1));
         self
     }
 
     /// Remarks on the text since the last call, such as a title that was passed over.
     pub fn take_notes(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.parser.notes)
-    }
-
-    fn read_on(&mut self) -> Result<()> {
-        match self.statements.next()? {
-            Some((line, text)) => self.parser.statement(line, &text),
-            None => {
-                self.ended = true;
-                self.parser.end()
-            }
-        }
+        std::mem::take(&mut self.gatherer.notes)
     }
 }
 
@@ -122,10 +148,13 @@ impl<R: BufRead> Iterator for Reader<R> {
     type Item = Result<Entry, ReadError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        while self.parser.ready.is_empty() && !self.ended {
-            self.failure = self.read_on().err();
-            self.ended |= self.failure.is_some();
+        let Self { input, statements, gatherer } = self;
+        while gatherer.ready.is_empty() && !gatherer.has_ended {
+            let outcome =
+                statements.next(input).and_then(|statement| gatherer.statement(statement));
+            gatherer.has_ended |= outcome.is_err();
+            gatherer.ready.extend(outcome.err().map(Err));
         }
-        self.parser.ready.pop_front().map(Ok).or_else(|| self.failure.take().map(Err))
+        gatherer.ready.pop_front()
     }
 }

@@ -1,110 +1,93 @@
-//! Cuts the input into statements: lines without comments, joined while a bracket is open.
+//! Cuts the input into statements: lines, joined while a bracket is open.
 
 use std::io::{BufRead, ErrorKind};
 
-use super::brackets::depth_change;
-use super::words::trim;
-use super::{Result, error, row};
+use super::text::{number, trim};
+use super::{Result, decoration, error};
 
-pub(super) struct Statements<R> {
-    input: R,
+/// The longest statement, which holds the widest board as coordinates.
+const MOST_BYTES: usize = 2_500_000_000;
+const MOST_DEPTH: usize = 64;
+
+#[derive(Default)]
+pub(super) struct Statements {
     line: usize,
     after_carriage_return: bool,
+    /// A line that was read only to see whether it belongs to the one before.
+    ahead: Option<String>,
+    /// The bytes of this statement, and those since its last closing bracket.
+    bytes: [usize; 2],
+    pub(super) size: Option<usize>,
 }
 
-impl<R: BufRead> Statements<R> {
-    pub(super) fn new(input: R) -> Self {
-        Self { input, line: 0, after_carriage_return: false }
-    }
-
+impl Statements {
     /// The next statement, and the number of its first line.
-    pub(super) fn next(&mut self) -> Result<Option<(usize, String)>> {
-        let Some(mut text) = self.next_line()? else { return Ok(None) };
-        let (first, mut depth) = (self.line, depth_change(&text));
-        while depth > 0 || trim(&text).strip_suffix('=').is_some_and(names_a_setting) {
-            let Some(more) = self.next_line()? else {
-                return Err(error(first, "what starts here never ends: is a bracket missing?"));
-            };
-            depth += depth_change(&more);
-            text.push('\n');
-            text.push_str(&more);
-        }
-        Ok(Some((first, text)))
-    }
-
-    fn next_line(&mut self) -> Result<Option<String>> {
-        self.line += 1;
-        let Some(bytes) = self.next_bytes()? else { return Ok(None) };
-        let mut text = String::from_utf8(bytes)
-            .unwrap_or_else(|latin| latin.into_bytes().into_iter().map(char::from).collect());
-        if !text.is_ascii() {
-            text = text.chars().filter_map(plain).collect();
-        }
-        text.truncate(comment_start(&text));
-        Ok(Some(text))
-    }
-
-    /// A line ends at LF, CR LF or CR.
-    fn next_bytes(&mut self) -> Result<Option<Vec<u8>>> {
-        let mut bytes = Vec::new();
+    pub(super) fn next(&mut self, input: &mut dyn BufRead) -> Result<Option<(usize, String)>> {
+        self.bytes = [0; 2];
+        let Some(mut text) = self.next_line(input)? else { return Ok(None) };
+        let (first, mut start, mut depth, mut is_label) = (self.line, 0, 0isize, false);
         loop {
-            let buffer = match self.input.fill_buf() {
+            let (line, last) = (&text[start..], trim(&text[start..]));
+            let change = |byte| b"[({".contains(&byte) as isize - b"])}".contains(&byte) as isize;
+            depth += line.bytes().map(change).sum::<isize>();
+            if depth > MOST_DEPTH as isize {
+                refuse!(first, "brackets nest more than {MOST_DEPTH} deep, the limit");
+            }
+            let name = last.strip_suffix('=').filter(|name| !name.contains('=')).map(trim);
+            is_label = name.map_or(is_label && last.is_empty(), |name| !name.is_empty());
+            let (is_open, may_wrap) = (depth > 0 || is_label, line.trim_end().ends_with(','));
+            let is_index = last.strip_prefix("[[").and_then(|it| number(it.strip_suffix("]]")?));
+            let may_go_on = is_open || may_wrap || is_index.is_some();
+            self.ahead = if may_go_on { self.next_line(input)? } else { None };
+            start = text.len();
+            match self.ahead.as_deref() {
+                // A list that is wrapped after a comma goes on after a tab.
+                Some(it) if is_open || may_wrap && it.starts_with('\t') => text.extend(["\n", it]),
+                None if is_open => refuse!(first, "what starts here never ends: add its bracket"),
+                // R numbers the boards of a list so, and indents each.
+                Some(it) if is_index.is_some() && it.starts_with(' ') => break text.clear(),
+                _ => break,
+            }
+            self.ahead = None;
+        }
+        Ok(Some((first, decoration::without_wrappers(text))))
+    }
+
+    fn next_line(&mut self, input: &mut dyn BufRead) -> Result<Option<String>> {
+        if self.ahead.is_some() {
+            return Ok(self.ahead.take());
+        }
+        self.line += 1;
+        let room = |size: usize| size.saturating_pow(2).saturating_add(1 << 18).saturating_mul(64);
+        let (limits, mut bytes) = ([MOST_BYTES, self.size.map_or(MOST_BYTES, room)], Vec::new());
+        let ending = loop {
+            let buffer = match input.fill_buf() {
                 Err(error) if error.kind() == ErrorKind::Interrupted => continue,
-                Ok([]) => return Ok((!bytes.is_empty()).then_some(bytes)),
+                Ok([]) if bytes.is_empty() => return Ok(None),
+                Ok([]) => break b'\n',
                 buffer => buffer?,
             };
             let skip = usize::from(self.after_carriage_return && buffer[0] == b'\n');
-            let rest = &buffer[skip..];
-            let end = rest.iter().position(|&byte| byte < b' ' && byte != b'\t');
-            let (taken, ending) = (end.unwrap_or(rest.len()), end.map(|end| rest[end]));
-            bytes.extend_from_slice(&rest[..taken]);
-            self.input.consume(skip + taken + usize::from(end.is_some()));
+            let end = buffer[skip..].iter().position(|&it| it < b' ' && it != b'\t' && it != 0x1b);
+            let (taken, rest) = buffer[skip..].split_at(end.unwrap_or(buffer.len() - skip));
+            let (more, ending) = (taken.len(), rest.first().copied());
+
+            bytes.extend_from_slice(taken);
+            let run = taken.iter().rev().position(|byte| b"])}".contains(byte));
+            self.bytes = [self.bytes[0] + more + 1, run.unwrap_or(self.bytes[1] + more + 1)];
+            input.consume(skip + more + usize::from(ending.is_some()));
             self.after_carriage_return = ending == Some(b'\r');
-            match ending {
-                // A form feed, and the end-of-file mark of DOS.
-                Some(b'\n' | b'\r' | 0x0c | 0x1a) => return Ok(Some(bytes)),
-                Some(_) => {
-                    let cause = "this is not plain text: save the board as UTF-8 text or CSV";
-                    return Err(error(self.line, cause));
-                }
-                None => {}
+            if let Some((most, _)) = limits.iter().zip(self.bytes).find(|(most, it)| it > most) {
+                refuse!(self.line, "this line or list is longer than the limit of {most} bytes");
             }
-        }
+            // A line of nothing but opening brackets need not be read to its end.
+            if let Some(ending) = ending.or(bytes.ends_with(&[b'['; 1024]).then_some(b'\n')) {
+                break ending;
+            }
+        };
+        // A form feed, and the end-of-file mark of DOS, end a line too.
+        let text = decoration::plain_line(bytes).filter(|_| b"\n\r\x0c\x1a".contains(&ending));
+        let cause = "this is not plain text: save the board as UTF-8 text or CSV";
+        text.map(Some).ok_or_else(|| error(self.line, cause))
     }
-}
-
-fn names_a_setting(text: &str) -> bool {
-    !text.contains('=') && text.trim_end().ends_with(char::is_alphabetic)
-}
-
-/// Undoes what word processors do, and drops invisible marks.
-fn plain(c: char) -> Option<char> {
-    Some(match c {
-        '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{fe0e}' | '\u{fe0f}' => return None,
-        '“' | '”' | '„' | '‘' | '’' => '"',
-        '–' | '—' | '−' => '-',
-        '│' | '┃' | '║' => '|',
-        '×' => 'x',
-        '\t' => '\t',
-        '！'..='～' => char::from_u32(c as u32 - 0xfee0)?,
-        _ if c.is_whitespace() => ' ',
-        _ => c,
-    })
-}
-
-/// Essence comments start with `$`, MiniZinc's with `%`, and others with `//` or `#`.
-fn comment_start(text: &str) -> usize {
-    let bytes = text.as_bytes();
-    let starts_comment = |at: usize| match bytes[at..] {
-        [b'$' | b'%', ..] | [b'/', b'/', ..] => true,
-        // A `#` is also a blocked square, and starts a spreadsheet's `#N/A`.
-        [b'#', b' ' | b'#', ..] => text[at..].split(' ').nth(1).is_some_and(is_wordy),
-        _ => false,
-    };
-    let after_space = |at: usize| matches!(bytes[..at], [] | [b'"'] | [.., b' ' | b'\t']);
-    (0..bytes.len()).find(|&at| starts_comment(at) && after_space(at)).unwrap_or(bytes.len())
-}
-
-fn is_wordy(word: &str) -> bool {
-    word.contains(char::is_alphabetic) && row::parse(word).is_none()
 }

@@ -1,3 +1,6 @@
+mod printed;
+mod reading;
+
 use proptest::prelude::*;
 
 use super::*;
@@ -241,7 +244,7 @@ proptest! {
 
     #[test]
     fn damaged_text_gives_boards_or_an_error_on_one_of_its_lines(
-        form in prop::sample::select(FORMS_OF_FOUR),
+        form in prop::sample::select([FORMS_OF_FOUR, printed::PRINTED].concat()),
         edits in prop::collection::vec((any::<prop::sample::Index>(), "[-0-9Qax#♛.,:=/|\"\n \\[\\](){}]{0,3}"), 1..4),
     ) {
         let mut text: Vec<char> = form.chars().collect();
