@@ -1,10 +1,11 @@
 //! The last step of every count: compare the total with the published one, and print it.
 
+use std::fmt;
+use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
-use std::{fmt, io};
 
 use anyhow::ensure;
 use queens_ledger::published;
@@ -13,7 +14,7 @@ use queens_solver::Plan;
 use queens_worker::allowed_cores;
 use serde_json::{Value, json};
 
-use crate::board::unique_queens;
+use crate::board::{Member, unique_queens};
 use crate::exit::{self, Exit, Verdict, note};
 use crate::ledgers::Disagreements;
 use crate::ledgers::checks::Published;
@@ -90,13 +91,14 @@ impl TotalArgs {
 
     /// `timeout` bounds the extra step of `--unique`.
     pub(crate) fn print(self, total: Total, timeout: Option<Duration>) -> anyhow::Result<Exit> {
-        self.print_using(allowed_cores(), total, timeout)
+        self.print_using(allowed_cores(), None, total, timeout)
     }
 
-    /// The same, with so many threads for that step.
+    /// The same, with so many threads for that step, and perhaps as a `member` of a series.
     pub(crate) fn print_using(
         self,
         threads: usize,
+        member: Option<Member>,
         total: Total,
         timeout: Option<Duration>,
     ) -> anyhow::Result<Exit> {
@@ -129,9 +131,27 @@ impl TotalArgs {
             };
             value = unique;
         }
-        details["count"] = value.to_string().into();
-        if self.json { print(details) } else { print(value) }?;
+        self.print_count(member, details, &value.to_string())?;
         Ok(exit)
+    }
+
+    /// A closed pipe ends a series of counts, whose later ones could take years.
+    pub(crate) fn print_count(
+        self,
+        member: Option<Member>,
+        mut details: Value,
+        count: &str,
+    ) -> io::Result<()> {
+        details["count"] = count.into();
+        if let Some(Member::Board { number, line }) = member {
+            (details["board"], details["line"]) = (number.into(), line.into());
+        }
+        let line = match member {
+            _ if self.json => details.to_string(),
+            Some(Member::Size(size)) => format!("{size} {count}"),
+            _ => count.to_owned(),
+        };
+        if member.is_some() { writeln!(io::stdout(), "{line}") } else { print(line) }
     }
 
     /// Under `--json`, a failed check is an object too.

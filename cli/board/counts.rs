@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use anyhow::ensure;
 use queens_solver::{Board, BoardError, Piece, Symmetric, unique_rooks};
 
 use crate::deadline::within;
@@ -33,6 +34,32 @@ pub(crate) fn count_rooks(
         if unique { unique_rooks(board.size(), stop) } else { board.count(Piece::Rook, stop) }
     })?;
     Ok(count.map(|count| count.to_string()))
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(crate) enum Symmetry {
+    /// Unchanged by a turn of 180°
+    HalfTurn,
+    /// Unchanged by a turn of 90°, and so by 180° too
+    QuarterTurn,
+}
+
+/// The solutions that have this `symmetry`, in decimal. `None` if the time ran out.
+pub(crate) fn count_symmetric(
+    board: &Board,
+    symmetry: Symmetry,
+    threads: usize,
+    timeout: Option<Duration>,
+) -> anyhow::Result<Option<String>> {
+    ensure!(
+        !board.is_constrained(),
+        "--symmetry is for empty boards only: leave out --place, --block and --board"
+    );
+    let counts = within(timeout, |stop| Symmetric::count_on(threads, board.size(), stop))?;
+    Ok(counts.map(|counts| match symmetry {
+        Symmetry::HalfTurn => counts.half_turn().to_string(),
+        Symmetry::QuarterTurn => counts.quarter_turn().to_string(),
+    }))
 }
 
 /// The solutions up to symmetry, given the `total` of an empty board. `None` if the time ran out.

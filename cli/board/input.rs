@@ -5,15 +5,32 @@ use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
 use std::path::Path;
 
-use anyhow::Context;
+use anyhow::{Context, anyhow, ensure};
 use encoding_rs::{UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use queens_solver::notation::{Entry, Reader};
+use queens_solver::notation::{Entry, Format, Reader};
+use queens_solver::{Board, Piece, Square};
 
+use super::output::format_parser;
 use crate::exit::note;
+use crate::human::counted;
 
 /// A file with a title over each of its boards would bury the result.
 const MOST_NOTES: usize = 5;
+
+/// On a wider board, looking at every square to count the blocked ones would take seconds.
+const WIDEST_SURVEYED: usize = 2000;
+
+/// How to read a file, where its text leaves doubt.
+#[derive(clap::Args, Clone, Copy, Default)]
+pub(crate) struct ReadingArgs {
+    /// Read boards in this format only [default: any]
+    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = format_parser())]
+    input_format: Option<Format>,
+    /// The number of the first row and column in the boards that are read: 0 or 1
+    #[arg(long, value_parser = clap::value_parser!(u32).range(0..=1))]
+    base: Option<u32>,
+}
 
 /// The boards of one file. `Display` gives its name.
 pub(crate) struct Input {
@@ -27,6 +44,7 @@ impl Input {
         path: &Path,
         size: Option<usize>,
         diagonals: Option<usize>,
+        reading: ReadingArgs,
     ) -> anyhow::Result<Self> {
         let (name, text) = if path == Path::new("-") {
             ("standard input".to_owned(), decoded(io::stdin().lock()))
@@ -35,18 +53,47 @@ impl Input {
         };
         let text =
             BufReader::with_capacity(1 << 16, text.with_context(|| format!("cannot read {name}"))?);
-        Ok(Self {
-            name,
-            reader: Reader::new(text).with_size(size).with_diagonals(diagonals),
-            notes: 0,
-        })
+        let reader = Reader::new(text).with_size(size).with_diagonals(diagonals);
+        let reader = reader.with_format(reading.input_format).with_base(reading.base);
+        Ok(Self { name, reader, notes: 0 })
+    }
+
+    /// The board that `entry` constrains a search to. It says how that was read, because a count
+    /// would not show a misreading.
+    pub(crate) fn constraint(&self, entry: Entry, piece: Piece) -> anyhow::Result<Board> {
+        let Entry { board, line, pieces_from, blocks_from, .. } = entry;
+        ensure!(
+            !entry.size_is_guessed,
+            "{self}: line {line}: these squares do not say how wide the board is: give N, or put a \
+         line such as `n = 8` before them"
+        );
+        let size = board.size();
+        let squares =
+            (0..size).flat_map(|row| (0..size).map(move |column| Square::new(row, column)));
+        let blocks = match board.has_blocks() {
+            true if size > WIDEST_SURVEYED => "some blocked squares".into(),
+            true => {
+                counted(squares.filter(|&at| board.is_blocked(at)).count() as u64, "blocked square")
+            }
+            false => "0 blocked squares".into(),
+        };
+        let pieces = counted(board.pieces().len() as u64, piece);
+        let [pieces_from, blocks_from] = [pieces_from, blocks_from]
+            .map(|base| base.map(|base| format!(" (numbered from {base})")).unwrap_or_default());
+        note!(
+            "{self}: line {line}: read as a board {size} wide, with {pieces}{pieces_from} and \
+         {blocks}{blocks_from}."
+        );
+        Ok(board)
     }
 
     /// The first board. Having none is an error.
     pub(crate) fn first(&mut self) -> anyhow::Result<Entry> {
-        self.next()?.with_context(|| {
-            format!("{self} holds no board: write a grid of Q and ., or columns such as `2 4 1 3`")
-        })
+        self.next()?.ok_or_else(|| self.no_board())
+    }
+
+    pub(crate) fn no_board(&self) -> anyhow::Error {
+        anyhow!("{self} holds no board: write a grid of Q and ., or columns such as `2 4 1 3`")
     }
 
     pub(crate) fn next(&mut self) -> anyhow::Result<Option<Entry>> {

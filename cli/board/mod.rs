@@ -3,24 +3,34 @@
 mod counts;
 mod input;
 mod output;
+mod repeats;
+mod series;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, bail};
+use queens_solver::notation::Entry;
 use queens_solver::{Board, Piece, Square};
 
-pub(crate) use counts::{count_rooks, unique_queens};
-pub(crate) use input::Input;
+pub(crate) use counts::{Symmetry, count_rooks, count_symmetric, unique_queens};
+pub(crate) use input::{Input, ReadingArgs};
 pub(crate) use output::{OutputArgs, Printer, explain_conflicts, stdout, write_json_columns};
+pub(crate) use repeats::{Checklist, Repeats};
+pub(crate) use series::Member;
+use series::{Sizes, parse_sizes};
 
 /// A board: its size, and what is placed or blocked on it.
 #[derive(clap::Args)]
 pub(crate) struct BoardArgs {
     /// The board's width; may be left out where --board gives it
-    #[arg(value_name = "N", value_parser = parse_size, allow_negative_numbers = true)]
-    size: Option<usize>,
+    #[arg(value_name = "N", value_parser = parse_sizes, allow_negative_numbers = true)]
+    size: Option<Sizes>,
     #[command(flatten)]
     constraints: ConstraintArgs,
+    #[command(flatten)]
+    reading: ReadingArgs,
+    #[arg(skip)]
+    chosen: Option<Board>,
 }
 
 impl BoardArgs {
@@ -28,15 +38,25 @@ impl BoardArgs {
         self.size.is_some() || self.constraints.board.is_some()
     }
 
-    pub(crate) fn board(&self) -> anyhow::Result<Board> {
-        let board = match (self.constraints.file(self.size)?, self.size) {
-            (Some(board), _) => board,
-            (None, Some(size)) => Board::new(size)?,
-            (None, None) => {
-                bail!("the board's size is missing: give N, such as 8, or --board FILE")
-            }
+    pub(crate) fn board_of(&self, piece: Piece) -> anyhow::Result<Board> {
+        let board = match self.chosen.clone() {
+            None => self.constraints.file(self.size()?, self.reading, piece)?,
+            chosen => chosen,
         };
-        self.constraints.with_squares(board)
+        self.constraints.with_squares(board.map_or_else(|| self.empty_board(), Ok)?)
+    }
+
+    fn size(&self) -> anyhow::Result<Option<usize>> {
+        match self.size {
+            Some(Sizes::Range(_)) => bail!("only `queens count` takes a range: give one size"),
+            Some(Sizes::One(size)) => Ok(Some(size)),
+            None => Ok(None),
+        }
+    }
+
+    fn empty_board(&self) -> anyhow::Result<Board> {
+        let missing = "the board's size is missing: give N, such as 8, or --board FILE";
+        Ok(Board::new(self.size()?.context(missing)?)?)
     }
 }
 
@@ -58,24 +78,25 @@ pub(crate) struct ConstraintArgs {
 }
 
 impl ConstraintArgs {
+    fn open(&self, size: Option<usize>, reading: ReadingArgs) -> anyhow::Result<Option<Input>> {
+        self.board.as_ref().map(|path| Input::open(path, size, self.diagonals, reading)).transpose()
+    }
+
     /// The one board in the `--board` file, which must be `size` wide if that is known.
-    pub(crate) fn file(&self, size: Option<usize>) -> anyhow::Result<Option<Board>> {
-        let Some(path) = &self.board else { return Ok(None) };
-        let mut input = Input::open(path, size, self.diagonals)?;
+    pub(crate) fn file(
+        &self,
+        size: Option<usize>,
+        reading: ReadingArgs,
+        piece: Piece,
+    ) -> anyhow::Result<Option<Board>> {
+        let Some(mut input) = self.open(size, reading)? else { return Ok(None) };
         let entry = input.first()?;
-        if let Some(second) = input.next()? {
+        if let Some(Entry { line, .. }) = input.next()? {
             bail!(
-                "{input}: line {}: a second board starts here, but --board takes one",
-                second.line
+                "{input}: line {line}: a second board starts here, but only `count` takes several"
             );
         }
-        ensure!(
-            !entry.size_is_guessed,
-            "{input}: line {}: these squares do not say how wide the board is: give N, or put a \
-             line such as `n = 8` before them",
-            entry.line
-        );
-        Ok(Some(entry.board))
+        input.constraint(entry, piece).map(Some)
     }
 
     /// `board` with the squares of `--place` and `--block`.

@@ -26,7 +26,7 @@ pub(crate) struct OutputArgs {
     pub(crate) json: bool,
 }
 
-fn format_parser() -> impl TypedValueParser<Value = Format> {
+pub(super) fn format_parser() -> impl TypedValueParser<Value = Format> {
     PossibleValuesParser::new(Format::ALL.iter().map(|format| format.name())).try_map(|name| {
         let named = Format::ALL.iter().find(|format| format.name().eq_ignore_ascii_case(&name));
         named.copied().ok_or("no such format")

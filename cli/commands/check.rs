@@ -8,7 +8,10 @@ use queens_solver::notation::Entry;
 use queens_solver::{Board, Conflict, Piece, Square};
 use serde_json::{Value, json};
 
-use crate::board::{ConstraintArgs, Input, OutputArgs, PieceArgs, Printer, parse_size};
+use crate::board::{
+    Checklist, ConstraintArgs, Input, OutputArgs, PieceArgs, Printer, ReadingArgs, Repeats,
+    parse_size,
+};
 use crate::exit::{self, Exit};
 use crate::human::counted;
 
@@ -18,13 +21,20 @@ use crate::human::counted;
 /// Boards must also keep to --place, --block and --board. With --format they are printed, and the
 /// findings go to standard error. Boards drawn with rooks are checked as rooks.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  echo 2 4 1 3 | queens check -")]
+#[command(
+    after_help = "Example:\n  echo 2 4 1 3 | queens check -\n  queens check homework.txt --complete"
+)]
 pub(crate) struct Args {
     /// One board or many, in any format; - is standard input
     file: PathBuf,
     /// The boards' width, for lists of squares that do not give it
     #[arg(long, value_name = "N", value_parser = parse_size)]
     size: Option<usize>,
+    /// Exit with 1 unless the boards are all the solutions, once each
+    #[arg(long)]
+    complete: bool,
+    #[command(flatten)]
+    reading: ReadingArgs,
     #[command(flatten)]
     constraints: ConstraintArgs,
     #[command(flatten)]
@@ -39,16 +49,21 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         args.file != stdin || args.constraints.board.as_deref() != Some(stdin),
         "standard input cannot be both the boards and --board: put one of them in a file"
     );
-    let file = args.constraints.file(args.size)?;
-    let mut input = Input::open(&args.file, file.as_ref().map(Board::size).or(args.size), None)?;
-    let first = input.first()?;
-    let piece = args.piece.chosen().or(first.piece).unwrap_or_default();
-    let start = file.map_or_else(|| Board::new(first.board.size()), Ok)?;
-    let mut instance = Instance::new(args.constraints.with_squares(start)?)?;
+    let file = args.constraints.file(args.size, ReadingArgs::default(), args.piece.piece())?;
+    let size = file.as_ref().map(Board::size).or(args.size);
+    let mut input = Input::open(&args.file, size, None, args.reading)?;
+    let first = input.next()?;
+    // Where there is no solution, an empty list is complete.
+    let size = first.as_ref().map(|first| first.board.size()).or(size.filter(|_| args.complete));
+    let size = size.ok_or_else(|| input.no_board())?;
+    let piece = args.piece.chosen().or(first.as_ref().and_then(|it| it.piece)).unwrap_or_default();
+    let start = args.constraints.with_squares(file.map_or_else(|| Board::new(size), Ok)?)?;
+    let checklist = args.complete.then(|| Checklist::new(&start, piece)).transpose()?;
+    let mut instance = Instance::new(start)?;
     let second = input.next()?;
-    let mut report = Report::new(&args.output, piece, second.is_some());
+    let mut report = Report::new(&args.output, piece, second.is_some(), checklist);
     let rest = std::iter::from_fn(|| input.next().transpose());
-    for entry in [first].into_iter().chain(second).map(Ok).chain(rest) {
+    for entry in first.into_iter().chain(second).map(Ok).chain(rest) {
         let entry = entry?;
         if entry.board.size() != instance.blocks.size() {
             instance =
@@ -161,20 +176,31 @@ struct Report {
     printer: Option<Printer>,
     findings: io::BufWriter<Box<dyn Write>>,
     json_conflicts: Option<Vec<Value>>,
+    repeats: Repeats,
+    checklist: Option<Checklist>,
 }
 
 impl Report {
-    fn new(output: &OutputArgs, piece: Piece, many: bool) -> Self {
+    fn new(output: &OutputArgs, piece: Piece, many: bool, checklist: Option<Checklist>) -> Self {
         let printer = output.format.map(|format| Printer::new(format, piece));
         let findings: Box<dyn Write> =
             if printer.is_some() { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
         let (findings, json_conflicts) = (io::BufWriter::new(findings), output.json.then(Vec::new));
-        Self { piece, many, boards: [0; 3], printer, findings, json_conflicts }
+        let repeats = Repeats::default();
+        Self { piece, many, boards: [0; 3], printer, findings, json_conflicts, repeats, checklist }
     }
 
     fn add(&mut self, judged: Judged) -> anyhow::Result<()> {
         self.boards[judged.verdict() as usize] += 1;
         let number = self.boards.iter().sum();
+        if self.many {
+            self.repeats.add(&judged.board, judged.line);
+        }
+        if let Some(list) =
+            self.checklist.as_mut().filter(|_| judged.verdict() == Verdict::Solution)
+        {
+            list.add(&judged.board);
+        }
         if let Some(conflicts) = &mut self.json_conflicts {
             conflicts.extend(judged.json(number));
         } else if !self.many {
@@ -194,16 +220,24 @@ impl Report {
             [_, _, 0] => ("partial", Exit::Incomplete),
             _ => ("conflicts", Exit::No),
         };
+        let is_complete = self.checklist.as_ref().map(|list| list.is_exact() && exit == Exit::Done);
+        self.repeats.report(boards, is_complete.is_some());
         if let Some(conflicts) = self.json_conflicts {
-            exit::print(json!({
+            let mut report = json!({
                 "verdict": verdict,
                 "piece": self.piece.to_string(),
                 "boards": boards.to_string(),
                 "solutions": solutions.to_string(),
                 "partial": partial.to_string(),
                 "with_conflicts": with_conflicts.to_string(),
+                "repeated": self.repeats.count.to_string(),
                 "conflicts": conflicts,
-            }))?;
+            });
+            if let Some(list) = self.checklist.take() {
+                report["complete"] = is_complete.into();
+                report["missing"] = list.missing_columns().into();
+            }
+            exit::print(report)?;
         } else if self.many && exit == Exit::Done {
             writeln!(self.findings, "All {boards} boards are full solutions.")?;
         } else if self.many {
@@ -213,8 +247,11 @@ impl Report {
                 "{boards} boards: {solutions}, {partial} partial, {with_conflicts} with conflicts."
             )?;
         }
+        if let Some(list) = &self.checklist {
+            writeln!(self.findings, "{}", list.verdict(exit == Exit::Done))?;
+        }
         self.printer.map_or(Ok(()), Printer::finish)?;
         self.findings.flush()?;
-        Ok(exit)
+        Ok(if is_complete == Some(false) { Exit::No } else { exit })
     }
 }

@@ -10,8 +10,8 @@ use queens_protocol::JobSpec;
 use queens_solver::{Piece, Plan, Route};
 use serde_json::json;
 
-use crate::board::{PieceArgs, count_rooks};
-use crate::exit::{Exit, note, print};
+use crate::board::{Member, PieceArgs, Symmetry, count_rooks, count_symmetric};
+use crate::exit::{Exit, note};
 use crate::ledgers::Ledgers;
 use crate::local::{self, Ended, Local, Manner, ONLY_JOB};
 use crate::options::{ComputeArgs, PlanArgs, count_between, parse_duration};
@@ -19,9 +19,12 @@ use crate::total::{Total, TotalArgs, leave_stdout_to, name_shard};
 use crate::{human, white_rows};
 
 /// Count the solutions on this machine
+///
+/// N may be a range such as 8-16, and --board may hold several boards. Each then gets a line.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   queens count 16
+  queens count 8-16 --unique
   queens count 18 --workers 2
   queens count 22 --state q22
   queens count 24 --shard 3/64 --out shard-3.ledger
@@ -54,23 +57,53 @@ pub(crate) struct Args {
     /// Stop after this long, such as 1h, with exit code 3
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     timeout: Option<Duration>,
+    /// Count only the solutions that this turn leaves unchanged
+    #[arg(long, value_enum, conflicts_with_all = ["unique", "white_rows"])]
+    symmetry: Option<Symmetry>,
     #[command(flatten)]
     total: TotalArgs,
 }
 
-pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
-    if let Some(rows) = args.white_rows {
+pub(crate) fn run(mut args: Args) -> anyhow::Result<Exit> {
+    let (start, timeout, piece) = (Instant::now(), args.timeout, args.piece.piece());
+    let count = match (args.white_rows, args.symmetry, piece) {
+        (Some(_), ..) => of_white_rows,
+        (_, None, Piece::Queen) => as_job,
+        _ => in_one_step,
+    };
+    if !args.plan.board.is_given() {
+        return count(&args, None);
+    }
+    for next in args.plan.board.series(piece)? {
+        let (member, board) = next?;
+        let is_kept = args.state.is_some() || args.out.is_some() || !args.from.is_empty();
+        let is_part = args.plan.units.is_some() || args.white_rows.is_some();
         ensure!(
-            args.piece.piece() == Piece::Queen && !args.plan.names_units(),
-            "--white-rows counts queens, and has no units: leave out --piece, --method, \
-             --prefix-rows, --rim and --units"
+            member.is_none() || !is_kept && !is_part,
+            "--state, --out, --from, --units and --white-rows are for a single count: give one size \
+             or one board"
         );
-        let problem = args.plan.board(Piece::Queen)?.problem()?;
-        return white_rows::count(problem, rows, args.compute.kernel, args.timeout, args.total);
+        args.plan.board.choose(board);
+        args.timeout = timeout.map(|timeout| timeout.saturating_sub(start.elapsed()));
+        match count(&args, member)? {
+            Exit::Done => {}
+            exit => return Ok(exit),
+        }
     }
-    if args.piece.piece() == Piece::Rook {
-        return rooks(&args);
-    }
+    Ok(Exit::Done)
+}
+
+fn of_white_rows(args: &Args, _: Option<Member>) -> anyhow::Result<Exit> {
+    ensure!(
+        args.piece.piece() == Piece::Queen && !args.plan.names_units(),
+        "--white-rows counts queens, and has no units: leave out --piece, --method, --prefix-rows, \
+         --rim and --units"
+    );
+    let (problem, rows) = (args.plan.board(Piece::Queen)?.problem()?, args.white_rows.unwrap_or(0));
+    white_rows::count(problem, rows, args.compute.kernel, args.timeout, args.total)
+}
+
+fn as_job(args: &Args, member: Option<Member>) -> anyhow::Result<Exit> {
     leave_stdout_to(args.out.as_deref());
     let start = Instant::now();
     let (plan, imported) = Ledgers::read_to_continue(&args.from, args.shard, &args.plan)?;
@@ -92,7 +125,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     };
     let local = Local { imported, ..local };
     let is_kept = local.journal.is_some();
-    let Args { compute, workers, timeout, .. } = args;
+    let Args { compute, workers, timeout, .. } = *args;
     let Ended { job, cause, .. } =
         local.run(Manner { compute, workers, timeout, keep_results: false })?;
     let Some(mut total) = Total::of_job(&job)? else {
@@ -108,7 +141,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     total.details["kernel"] = compute.kernel.to_string().into();
     total.details["seconds"] = start.elapsed().as_secs_f64().into();
     let time_left = timeout.map(|timeout| timeout.saturating_sub(start.elapsed()));
-    args.total.print_using(compute.threads_of(workers), total, time_left)
+    args.total.print_using(compute.threads_of(workers), member, total, time_left)
 }
 
 fn in_state(state: &Path, plan: Plan, will_do: impl Fn(&Plan) -> bool) -> anyhow::Result<Local> {
@@ -152,24 +185,26 @@ fn in_ledger(
     Local::continuing(&ledger, focus, Some(Box::new(file)))
 }
 
-fn rooks(args: &Args) -> anyhow::Result<Exit> {
+/// Counts rooks, or symmetric solutions.
+fn in_one_step(args: &Args, member: Option<Member>) -> anyhow::Result<Exit> {
     let is_job = args.workers.is_some() || args.state.is_some() || args.out.is_some();
     ensure!(
         !is_job && args.from.is_empty() && !args.plan.names_units(),
-        "rooks are counted by a formula, in one step: leave out --workers, --state, --shard, --out, \
-         --from, --method, --prefix-rows and --units"
+        "rooks and symmetric solutions are counted in one step: leave out --workers, --state, \
+         --shard, --out, --from, --method, --prefix-rows and --units"
     );
-    let board = args.plan.board(Piece::Rook)?;
-    let mut details = json!({ "n": board.size(), "piece": "rook" });
-    let Some(count) = count_rooks(&board, args.total.unique, args.timeout)? else {
+    let piece = args.piece.piece();
+    let board = args.plan.board(piece)?;
+    let details = json!({ "n": board.size(), "piece": piece.to_string() });
+    let count = match args.symmetry {
+        None => count_rooks(&board, args.total.unique, args.timeout)?,
+        Some(_) if piece == Piece::Rook => bail!("--symmetry is for queens: leave out --piece"),
+        Some(turn) => count_symmetric(&board, turn, args.compute.threads(), args.timeout)?,
+    };
+    let Some(count) = count else {
         note!("Timed out.");
         return args.total.print_without_count(details, Exit::Incomplete);
     };
-    if args.total.json {
-        details["count"] = count.into();
-        print(details)?;
-    } else {
-        print(count)?;
-    }
+    args.total.print_count(member, details, &count)?;
     Ok(Exit::Done)
 }

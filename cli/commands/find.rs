@@ -25,6 +25,9 @@ pub(crate) struct Args {
     board: BoardArgs,
     #[command(flatten)]
     piece: PieceArgs,
+    /// Pick the solution by this number: other seeds give other solutions
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
     /// Give up after this long, such as 1m
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     timeout: Option<Duration>,
@@ -33,7 +36,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
-    let (board, piece) = (args.board.board()?, args.piece.piece());
+    let piece = args.piece.piece();
+    let board = args.board.board_of(piece)?;
     let format = args.output.format.unwrap_or(Format::Grid);
     if !args.output.json {
         format.check_size(board.size())?;
@@ -42,7 +46,10 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         limits::ensure_memory(board.size() * BYTES_PER_PIECE, "a solution of this board")?;
     }
     let start = Instant::now();
-    let found = within(args.timeout, |stop| board.find(piece, stop))?;
+    let found = within(args.timeout, |stop| match args.seed {
+        Some(seed) => board.find_seeded(piece, seed, stop),
+        None => board.find(piece, stop),
+    })?;
     if args.output.json {
         print_json(&board, piece, found.as_ref(), start.elapsed())?;
     }

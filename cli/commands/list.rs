@@ -1,6 +1,7 @@
 //! `queens list`: every solution.
 
-use std::io::{self, Write};
+use std::io::{BufWriter, StdoutLock, Write};
+use std::time::Duration;
 
 use queens_solver::notation::Format;
 use queens_solver::{Board, Piece};
@@ -8,7 +9,10 @@ use queens_solver::{Board, Piece};
 use crate::board::{
     BoardArgs, OutputArgs, PieceArgs, Printer, explain_conflicts, stdout, write_json_columns,
 };
+use crate::deadline::within;
 use crate::exit::{Exit, note};
+use crate::human::counted;
+use crate::options::parse_duration;
 
 /// Lists every solution, in lexicographic order
 #[derive(clap::Args)]
@@ -20,50 +24,85 @@ pub(crate) struct Args {
     piece: PieceArgs,
     /// Stop after this many
     #[arg(long, value_name = "M")]
-    limit: Option<usize>,
+    limit: Option<u64>,
     /// Only the first of those that are rotations and reflections of each other
     #[arg(long)]
     unique: bool,
+    /// Stop after this long, such as 1m, with exit code 3
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    timeout: Option<Duration>,
     #[command(flatten)]
     output: OutputArgs,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
-    let (board, piece) = (args.board.board()?, args.piece.piece());
-    let all = if args.unique { board.unique_solutions(piece) } else { board.solutions(piece) }?;
-    let limit = args.limit.unwrap_or(usize::MAX);
-    let mut solutions = all.take(limit).peekable();
-    let has_none = limit > 0 && solutions.peek().is_none();
-    if args.output.json {
-        print_json(&board, piece, solutions, limit)?;
-    } else {
-        let mut printer = Printer::new(args.output.format.unwrap_or(Format::Grid), piece);
-        solutions.try_for_each(|solution| printer.print(solution))?;
-        printer.finish()?;
+    let piece = args.piece.piece();
+    let board = args.board.board_of(piece)?;
+    let mut all = if args.unique { board.unique_solutions(piece) } else { board.solutions(piece) }?;
+    let mut out = Output::new(&args.output, &board, piece)?;
+    let mut count = 0;
+    // Whether the list came to its end, rather than to its limit. `None` if the time ran out.
+    let has_ended = within(args.timeout, |stop| {
+        while count < args.limit.unwrap_or(u64::MAX) {
+            let Some(solution) = all.next_unless(stop)? else { return Ok(Ok(true)) };
+            if let Err(error) = out.print(solution, count == 0) {
+                return Ok(Err(error));
+            }
+            count += 1;
+        }
+        Ok(Ok(false))
+    })?;
+    let has_ended = has_ended.transpose()?;
+    out.finish((has_ended == Some(true)).then_some(count))?;
+    match has_ended {
+        None => {
+            note!("Timed out after {}. There may be more.", counted(count, "solution"));
+            Ok(Exit::Incomplete)
+        }
+        Some(true) if count == 0 => {
+            explain_conflicts(&board, piece);
+            note!("There is no solution.");
+            Ok(Exit::No)
+        }
+        Some(_) => Ok(Exit::Done),
     }
-    if has_none {
-        explain_conflicts(&board, piece);
-        note!("There is no solution.");
-        return Ok(Exit::No);
-    }
-    Ok(Exit::Done)
 }
 
-/// Written as it goes, in constant memory. A list that reached its limit has no count.
-fn print_json(
-    board: &Board,
-    piece: Piece,
-    solutions: impl Iterator<Item = Board>,
-    limit: usize,
-) -> io::Result<()> {
-    let mut out = stdout();
-    write!(out, r#"{{"n":{},"piece":"{piece}","solutions":["#, board.size())?;
-    let mut count = 0;
-    for solution in solutions {
-        out.write_all(if count > 0 { b"," } else { b"" })?;
-        write_json_columns(&solution, &mut out)?;
-        count += 1;
+/// JSON too is written as it goes, in constant memory.
+enum Output {
+    Boards(Printer),
+    Json(BufWriter<StdoutLock<'static>>),
+}
+
+impl Output {
+    fn new(args: &OutputArgs, board: &Board, piece: Piece) -> anyhow::Result<Self> {
+        if !args.json {
+            return Ok(Self::Boards(Printer::new(args.format.unwrap_or(Format::Grid), piece)));
+        }
+        let mut out = stdout();
+        write!(out, r#"{{"n":{},"piece":"{piece}","solutions":["#, board.size())?;
+        Ok(Self::Json(out))
     }
-    if count < limit { writeln!(out, r#"],"count":"{count}"}}"#) } else { writeln!(out, "]}}") }?;
-    out.flush()
+
+    fn print(&mut self, solution: Board, is_first: bool) -> anyhow::Result<()> {
+        match self {
+            Self::Boards(printer) => printer.print(solution),
+            Self::Json(out) => {
+                out.write_all(if is_first { b"" } else { b"," })?;
+                Ok(write_json_columns(&solution, out)?)
+            }
+        }
+    }
+
+    /// Only a whole list has a `count`.
+    fn finish(self, count: Option<u64>) -> anyhow::Result<()> {
+        match self {
+            Self::Boards(printer) => printer.finish(),
+            Self::Json(mut out) => {
+                let count = count.map(|count| format!(r#","count":"{count}""#));
+                writeln!(out, "]{}}}", count.unwrap_or_default())?;
+                Ok(out.flush()?)
+            }
+        }
+    }
 }

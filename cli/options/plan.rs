@@ -15,7 +15,7 @@ const MANY_SLOTS: u64 = 100_000;
 #[derive(clap::Args)]
 pub(crate) struct PlanArgs {
     #[command(flatten)]
-    board: BoardArgs,
+    pub(crate) board: BoardArgs,
     /// How to cut the search into units [default: split for an empty board, else prefix]
     #[arg(long, value_enum)]
     method: Option<MethodName>,
@@ -27,7 +27,7 @@ pub(crate) struct PlanArgs {
     rim: Option<usize>,
     /// Only the units with ids A to B-1 (decimal, or hexadecimal after 0x)
     #[arg(long, value_name = "A..B", value_parser = parse_ids)]
-    units: Option<Range<u64>>,
+    pub(crate) units: Option<Range<u64>>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -56,7 +56,7 @@ impl PlanArgs {
 
     /// Also names the conflicts, which would otherwise give a puzzling count of 0.
     pub(crate) fn board(&self, piece: Piece) -> anyhow::Result<Board> {
-        let board = self.board.board()?;
+        let board = self.board.board_of(piece)?;
         explain_conflicts(&board, piece);
         Ok(board)
     }

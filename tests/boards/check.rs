@@ -72,3 +72,41 @@ fn nothing_to_check_is_an_error() {
     queens("check -").is_refused("standard input holds no board");
     piped("Just a title\n", "check -").is_refused("holds no board");
 }
+
+#[test]
+fn repeated_boards_are_noted() {
+    let copies = "2 4 1 3\n3 1 4 2\nb4 d3 a2 c1\n2 4 1 3\n";
+    let checked = piped(copies, "check - --json");
+    checked.says("2 of the 4 boards repeat").says("on line 3, of the board on line 1");
+    assert_eq!(checked.json(0)["repeated"], "2");
+    assert_eq!(piped("2 4 1 3\n3 1 4 2\n", "check -").err, "");
+}
+
+#[test]
+fn a_complete_list_has_every_solution_once_in_any_order() {
+    let listed = queens("list 8 --format columns");
+    let mut lines: Vec<_> = listed.exits(0).lines().collect();
+    let check = |lines: &[&str]| piped(lines.join("\n"), "check - --complete");
+    assert!(check(&lines).exits(0).ends_with("Complete: every solution, once.\n"));
+    fastrand::Rng::with_seed(1).shuffle(&mut lines);
+    check(&lines).exits(0);
+    assert!(check(&lines[1..]).exits(1).ends_with(&format!("columns {}\n", lines[0])));
+    for extra in [lines[0], lines[91], "8x8: a1", "2 4 1 3"] {
+        assert!(check(&[&lines[..], &[extra]].concat()).exits(1).contains("Not exact"));
+    }
+    check(&[lines[0]; 92]).exits(1);
+    let json = piped("2 4 1 3", "check - --complete --json").json(1);
+    assert_eq!([&json["complete"], &json["missing"]], [&json!(false), &json!([3, 1, 4, 2])]);
+    piped("2 4 1 3", "check - --complete --place b4").exits(0);
+    queens("check - --complete --size 3").exits(0);
+    queens("check - --complete --size 4").exits(1);
+}
+
+#[test]
+fn a_refusal_names_the_flag_that_settles_it() {
+    let pairs = "(1,2) (2,4) (3,1) (4,3)";
+    piped(pairs, "check -").is_refused("--base");
+    piped(pairs, "check - --base 1").exits(0);
+    piped("1 2 2 4 3 1 4 9", "check -").is_refused("--input-format");
+    piped("0 1 1 3 2 0 3 2", "check - --input-format coordinates").exits(0);
+}

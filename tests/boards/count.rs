@@ -69,3 +69,60 @@ fn rooks_are_counted_exactly_within_their_limits() {
     queens("count 33 --piece rook --block a1").is_refused("the limit is 32");
     assert_eq!(queens("count 32 --piece rook --block a1 --timeout 10ms").exits(3), "");
 }
+
+#[test]
+fn a_range_gives_a_line_for_each_size() {
+    assert_eq!(count("0-8"), "0 1\n1 1\n2 0\n3 0\n4 2\n5 10\n6 4\n7 40\n8 92");
+    assert_eq!(count("7-8 --unique"), "7 6\n8 12");
+    assert_eq!(count("3-4 --piece rook"), "3 6\n4 24");
+    assert_eq!(count("8-8"), "8 92");
+    let object = |line| serde_json::from_str::<serde_json::Value>(line).unwrap();
+    let lines = count("5-6 --json");
+    let seen = lines.lines().map(object).map(|it| format!("{} {}", it["n"], it["count"]));
+    assert_eq!(seen.collect::<Vec<_>>(), [r#"5 "10""#, r#"6 "4""#]);
+    assert!(queens("count 4-30 --timeout 2s").says("Timed out").exits(3).starts_with("4 2\n"));
+    for (arguments, cause) in [
+        ("count 9-8", "reversed"),
+        ("count 8..9", "written 8-9"),
+        ("count 8-9 --units 0..5", "for a single count"),
+        ("count 8-9 --board -", "leave the range out"),
+        ("find 8-9", "only `queens count` takes a range"),
+    ] {
+        queens(arguments).is_refused(cause);
+    }
+}
+
+#[test]
+fn each_board_of_a_file_gets_a_line() {
+    let boards = "8x8: a8\n8x8: b4 d5\n\n4x4:\n";
+    assert_eq!(piped(boards, "count --board -").exits(0), "4\n2\n2\n");
+    assert_eq!(piped(boards, "count --board - --piece rook").exits(0), "5040\n720\n24\n");
+    let lines = piped(boards, "count --board - --json");
+    let last: serde_json::Value =
+        serde_json::from_str(lines.exits(0).lines().nth(2).unwrap()).unwrap();
+    assert_eq!([&last["board"], &last["line"], &last["n"]], [3, 4, 4]);
+    piped(boards, "count --board - --units 0..1").is_refused("for a single count");
+}
+
+#[test]
+fn a_count_says_how_its_board_was_read() {
+    let counted =
+        |text, words: &str| piped(text, "count --board -").says(words).exits(0).to_owned();
+    let how = "read as a board 8 wide, with 2 queens (numbered from 0) and 0 blocked squares.";
+    assert_eq!(counted("n = 8\n{0: 0, 1: 4}", how), "1\n");
+    assert_eq!(counted("n = 8\nqueen(1,1).", "1 queen (numbered from 1)"), "4\n");
+    assert_eq!(counted("n = 8\nblocks = [[1,1]]", "1 blocked square (numbered from 1)"), "88\n");
+    assert_eq!(piped("queen(1,1).", "count 8 --board - --base 0").says("from 0").exits(0), "16\n");
+    piped("n = 8\nobstacles = [[0,0],[1,4]]", "count --board -").is_refused("`blocks =`");
+}
+
+#[test]
+fn symmetric_counts_are_the_published_ones() {
+    // OEIS A032522 and A033148.
+    assert_eq!(count("8 --symmetry half-turn"), "4");
+    assert_eq!(count("12-13 --symmetry half-turn"), "12 80\n13 136");
+    assert_eq!(count("12 --symmetry quarter-turn"), "8");
+    queens("count 8 --symmetry half-turn --place a1").is_refused("empty boards only");
+    queens("count 8 --symmetry half-turn --piece rook").is_refused("for queens");
+    queens("count 8 --symmetry half-turn --workers 2").is_refused("in one step");
+}

@@ -51,11 +51,11 @@ fn json_has_the_nodes_and_seconds_and_reads_back() {
     piped(queens("find 5 --piece rook --json").out, "check -").exits(0);
 }
 
-/// 60 queens need 60 minor diagonals. With 59 there is no solution, but a search cannot see why.
+/// 70 queens need 70 minor diagonals. With 69 there is no solution, but a search cannot see why.
 #[test]
 fn a_search_that_times_out_is_exit_3() {
-    let outer: Vec<_> = (0..30).chain(89..119).map(|sum| format!("[{sum}, 1]")).collect();
-    let instance = format!("n = 60\ndiags = [{}]", outer.join(", "));
+    let outer: Vec<_> = (0..35).chain(104..139).map(|sum| format!("[{sum}, 1]")).collect();
+    let instance = format!("n = 70\ndiags = [{}]", outer.join(", "));
     assert_eq!(piped(instance, "find --board - --timeout 50ms").says("Timed out").exits(3), "");
 }
 
@@ -78,4 +78,15 @@ fn bad_arguments_are_refused_with_the_cause() {
     ] {
         queens(arguments).is_refused(cause);
     }
+}
+
+#[test]
+fn each_seed_has_its_own_solution() {
+    for board in ["5", "30", "100", "9 --piece rook", "20 --place b4 --block a1"] {
+        let find = |seed| queens(&format!("find {board} --seed {seed} --format columns")).out;
+        let found: std::collections::BTreeSet<_> = (0..10).map(find).collect();
+        assert!(found.len() == 10 && found.contains(&find(3)), "{board}");
+        piped(String::from_iter(found), &format!("check - --size {board}")).exits(0);
+    }
+    queens("find 3 --seed 1").says("no solution").exits(1);
 }

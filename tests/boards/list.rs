@@ -89,3 +89,10 @@ fn a_closed_pipe_ends_an_endless_list_quietly() {
         assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()), "{arguments}");
     }
 }
+
+#[test]
+fn a_list_that_times_out_is_exit_3_and_has_no_count() {
+    let cut = queens("list 30 --timeout 50ms --json");
+    assert_eq!(cut.says("Timed out").json(3).get("count"), None);
+    assert_eq!(queens("list 6 --timeout 1h --json").json(0)["count"], "4");
+}

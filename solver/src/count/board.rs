@@ -1,5 +1,6 @@
 //! Counts a board's solutions in one call.
 
+use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 
 use num_bigint::BigUint;
@@ -9,14 +10,14 @@ use crate::board::{Board, BoardError, Piece};
 use crate::solve::rooks;
 
 /// Enough units to fill the kernel's vectors.
-const SLOTS_AT_ONCE: u64 = 256;
+pub(super) const SLOTS_AT_ONCE: u64 = 256;
 
 impl Board {
     /// The number of ways to complete this board, counted on this thread unless `stop` is set.
     ///
-    /// Queens are limited to 32 rows on an empty board, and 64 on any other. To share the work
-    /// among threads or machines, make a [`Plan`] of [`Board::problem`]. Rooks are limited to
-    /// 100,000 rows, and where squares are blocked to 32 rows that are still to fill.
+    /// Queens are limited to 32 rows on an empty board, and 64 on any other. [`Board::count_on`]
+    /// uses several threads, and a [`Plan`] of [`Board::problem`] several machines. Rooks are
+    /// limited to 100,000 rows, and where squares are blocked to 32 rows that are still to fill.
     ///
     /// ```
     /// use std::sync::atomic::AtomicBool;
@@ -41,15 +42,21 @@ fn count_queens(board: &Board, stop: &AtomicBool) -> Result<u128, BoardError> {
         return Ok(0);
     }
     let mut counter = Counter::new(Kernel::best()).expect("this CPU runs its best kernel");
-    let mut total = 0;
-    for first in (0..plan.slots()).step_by(SLOTS_AT_ONCE as usize) {
-        let ids: Vec<u64> = plan.units(first..first + SLOTS_AT_ONCE).map(|unit| unit.id).collect();
-        let values =
-            counter.values(&plan, Route::Main, &ids, stop).map_err(|error| match error {
-                CountError::Stopped => BoardError::Stopped,
-                error => BoardError::Count(error),
-            })?;
-        total += values.into_iter().map(u128::from).sum::<u128>();
+    let firsts = (0..plan.slots()).step_by(SLOTS_AT_ONCE as usize);
+    firsts.map(|first| sum_of(&plan, first..first + SLOTS_AT_ONCE, &mut counter, stop)).sum()
+}
+
+/// What the units in these slots add to the count.
+pub(super) fn sum_of(
+    plan: &Plan,
+    slots: Range<u64>,
+    counter: &mut Counter,
+    stop: &AtomicBool,
+) -> Result<u128, BoardError> {
+    let ids: Vec<u64> = plan.units(slots).map(|unit| unit.id).collect();
+    match counter.values(plan, Route::Main, &ids, stop) {
+        Ok(values) => Ok(values.into_iter().map(u128::from).sum()),
+        Err(CountError::Stopped) => Err(BoardError::Stopped),
+        Err(error) => Err(BoardError::Count(error)),
     }
-    Ok(total)
 }

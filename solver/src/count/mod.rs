@@ -18,6 +18,7 @@ mod split;
 mod stars;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod value;
 
 pub use counter::Counter;

@@ -32,11 +32,12 @@ impl Attempt<'_> {
 /// Tries `search` until it breaks with a solution, or runs to its end and so proves there is none.
 pub(super) fn until_decided(
     rows: usize,
+    seed: u64,
     stop: &AtomicBool,
     nodes: &mut u64,
     mut search: impl FnMut(&mut Attempt) -> ControlFlow<Option<Vec<Square>>>,
 ) -> Result<Option<Vec<Square>>, BoardError> {
-    let mut attempt = Attempt { stop, nodes_left: 0, random: fastrand::Rng::with_seed(0) };
+    let mut attempt = Attempt { stop, nodes_left: 0, random: fastrand::Rng::with_seed(seed) };
     let (mut budget, mut attempts) = (2 * rows as u64 + 200, 0);
     while !stop.load(Relaxed) {
         attempt.nodes_left = budget;

@@ -2,6 +2,7 @@
 
 mod construction;
 mod repair;
+mod seeded;
 mod wide;
 
 use std::sync::atomic::AtomicBool;
@@ -47,24 +48,41 @@ impl Board {
             let nodes = solution.as_ref().map_or(0, |board| board.size() as u64);
             return Ok(Found { solution, nodes });
         }
+        self.search(piece, None, stop)
+    }
+
+    /// Without a `seed`, rooks keep to the diagonal where they can.
+    fn search(
+        &self,
+        piece: Piece,
+        seed: Option<u64>,
+        stop: &AtomicBool,
+    ) -> Result<Found, BoardError> {
         check_size(self.size(), MAX_SEARCHED, "to search")?;
         if self.has_conflict(piece) || self.is_ruled_out(piece) {
             return Ok(Found { solution: None, nodes: 0 });
         }
         let mut nodes = 0;
         let squares = match piece {
-            Piece::Rook => rooks(self, stop)?.inspect(|added| nodes = added.len() as u64),
+            Piece::Rook => rooks(self, seed, stop)?.inspect(|added| nodes = added.len() as u64),
             Piece::Queen if self.size() <= Problem::MAX_SIZE => {
-                narrow_queens(&self.masks(piece), stop, &mut nodes)?
+                narrow_queens(&self.masks(piece), seed.unwrap_or(0), stop, &mut nodes)?
             }
-            Piece::Queen => wide_queens(self, stop, &mut nodes)?,
+            Piece::Queen => wide_queens(self, seed.unwrap_or(0), stop, &mut nodes)?,
         };
         Ok(Found { solution: squares.map(|squares| self.with_pieces(squares.into_iter())), nodes })
     }
 }
 
-fn rooks(board: &Board, stop: &AtomicBool) -> Result<Option<Vec<Square>>, BoardError> {
-    let (rows, columns) = board.free_rows_and_columns();
+fn rooks(
+    board: &Board,
+    seed: Option<u64>,
+    stop: &AtomicBool,
+) -> Result<Option<Vec<Square>>, BoardError> {
+    let (rows, mut columns) = board.free_rows_and_columns();
+    if let Some(seed) = seed {
+        fastrand::Rng::with_seed(seed).shuffle(&mut columns);
+    }
     let square = |row: usize, column: usize| Square::new(rows[row], columns[column]);
     let matched = matching(rows.len(), |row, column| !board.is_blocked(square(row, column)), stop)?;
     Ok(matched.map(|matched| (0..rows.len()).map(|row| square(row, matched[row])).collect()))
@@ -73,6 +91,7 @@ fn rooks(board: &Board, stop: &AtomicBool) -> Result<Option<Vec<Square>>, BoardE
 /// A solution of the board with these open squares in each row.
 pub(super) fn narrow_queens(
     masks: &[u64],
+    seed: u64,
     stop: &AtomicBool,
     nodes: &mut u64,
 ) -> Result<Option<Vec<Square>>, BoardError> {
@@ -80,17 +99,18 @@ pub(super) fn narrow_queens(
     if matching(masks.len(), |row, column| masks[row] >> column & 1 == 1, stop)?.is_none() {
         return Ok(None);
     }
-    restarts::until_decided(masks.len(), stop, nodes, |attempt| fewest::first(masks, attempt))
+    restarts::until_decided(masks.len(), seed, stop, nodes, |attempt| fewest::first(masks, attempt))
 }
 
 fn wide_queens(
     board: &Board,
+    seed: u64,
     stop: &AtomicBool,
     nodes: &mut u64,
 ) -> Result<Option<Vec<Square>>, BoardError> {
-    match repair::complete(board, stop, nodes)? {
+    match repair::complete(board, seed, stop, nodes)? {
         Some(squares) => Ok(Some(squares)),
-        None => wide::complete(board, stop, nodes),
+        None => wide::complete(board, seed, stop, nodes),
     }
 }
 

@@ -23,12 +23,13 @@ struct Repair<'a> {
 /// The queens that complete `board`, if a bounded effort finds them.
 pub(super) fn complete(
     board: &Board,
+    seed: u64,
     stop: &AtomicBool,
     nodes: &mut u64,
 ) -> Result<Option<Vec<Square>>, BoardError> {
     let (rows, columns) = board.free_rows_and_columns();
     let queens: Vec<_> = rows.into_iter().zip(columns).map(|(r, c)| Square::new(r, c)).collect();
-    let (count, random) = (queens.len(), fastrand::Rng::with_seed(0));
+    let (count, random) = (queens.len(), fastrand::Rng::with_seed(seed));
     let diagonals = Diagonals::of(board);
     let mut repair = Repair { board, queens, diagonals, suspects: Vec::new(), random };
     for step in 0..count + MOST_SWAPS {

@@ -28,9 +28,9 @@ proptest! {
     fn the_searches_for_wide_boards_agree_with_brute_force(board in boards(1..=10)) {
         if !board.has_conflict(Piece::Queen) {
             let all = solutions(&board, Piece::Queen);
-            let complete = wide::complete(&board, &GO, &mut 0).unwrap();
+            let complete = wide::complete(&board, 0, &GO, &mut 0).unwrap();
             prop_assert_eq!(complete.is_some(), !all.is_empty(), "seed 1");
-            let repaired = complete.as_ref().and_then(|_| repair::complete(&board, &GO, &mut 0).unwrap());
+            let repaired = complete.as_ref().and_then(|_| repair::complete(&board, 0, &GO, &mut 0).unwrap());
             for added in complete.into_iter().chain(repaired) {
                 prop_assert!(all.contains(&columns(&board.with_pieces(added.into_iter()))), "seed 1");
             }

@@ -50,6 +50,7 @@ struct Search {
 /// The queens that complete `board`, or `None` if none do.
 pub(super) fn complete(
     board: &Board,
+    seed: u64,
     stop: &AtomicBool,
     nodes: &mut u64,
 ) -> Result<Option<Vec<Square>>, BoardError> {
@@ -60,7 +61,7 @@ pub(super) fn complete(
     if matching(count, |row, column| search.is_open((row, column)), stop)?.is_none() {
         return Ok(None);
     }
-    restarts::until_decided(count, stop, nodes, |attempt| search.descend(attempt))
+    restarts::until_decided(count, seed, stop, nodes, |attempt| search.descend(attempt))
 }
 
 impl Search {

@@ -3,7 +3,7 @@
 mod sweep;
 
 use std::fmt;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use sweep::Sweep;
 
@@ -78,55 +78,58 @@ impl Iterator for Solutions {
     type Item = Board;
 
     fn next(&mut self) -> Option<Board> {
-        if self.board.size() == 0 {
-            return self.pending.pop().map(|_| self.board.clone());
-        }
-        loop {
-            if !self.sweep.advance(&mut self.columns) {
-                let part = self.next_part()?;
-                self.sweep.start(part);
-            } else if !self.unique || is_least_image(&self.columns) {
-                let squares =
-                    self.columns.iter().enumerate().map(|(row, &at)| Square::new(row, at));
-                return Some(self.board.with_pieces(squares));
-            }
-        }
+        self.next_unless(&AtomicBool::new(false)).ok()?
     }
 }
 
 impl std::iter::FusedIterator for Solutions {}
 
 impl Solutions {
+    /// The next solution, unless `stop` is set first. The list can go on after that.
+    pub fn next_unless(&mut self, stop: &AtomicBool) -> Result<Option<Board>, BoardError> {
+        if self.board.size() == 0 {
+            return Ok(self.pending.pop().map(|_| self.board.clone()));
+        }
+        while !stop.load(Relaxed) {
+            if !self.sweep.advance(&mut self.columns) {
+                let Some(part) = self.next_part(stop)? else { return Ok(None) };
+                self.sweep.start(part);
+            } else if !self.unique || is_least_image(&self.columns) {
+                let squares =
+                    self.columns.iter().enumerate().map(|(row, &at)| Square::new(row, at));
+                return Ok(Some(self.board.with_pieces(squares)));
+            }
+        }
+        Err(BoardError::Stopped)
+    }
+
     /// The next part that has a solution and is small enough to sweep.
     ///
     /// Row by row, a large part could take years to turn out empty, so a better search goes first.
-    fn next_part(&mut self) -> Option<Vec<u64>> {
+    fn next_part(&mut self, stop: &AtomicBool) -> Result<Option<Vec<u64>>, BoardError> {
         let most_undecided = if self.piece == Piece::Queen { 14 } else { 7 };
-        loop {
-            let mut masks = self.pending.pop()?;
-            if !self.has_solution(&masks) {
-                continue;
-            }
+        while let Some(masks) = self.pending.last() {
+            let has_solution = self.has_solution(masks, stop)?;
+            let Some(mut masks) = self.pending.pop().filter(|_| has_solution) else { continue };
             let undecided: Vec<_> =
                 (0..masks.len()).filter(|&row| masks[row].count_ones() > 1).collect();
             if undecided.len() <= most_undecided {
-                return Some(masks);
+                return Ok(Some(masks));
             }
             let (row, column) = (undecided[0], masks[undecided[0]].trailing_zeros() as usize);
             let with_piece = self.with_piece(&masks, row, column);
             masks[row] &= !(1 << column);
             self.pending.extend([masks, with_piece]);
         }
+        Ok(None)
     }
 
-    fn has_solution(&self, masks: &[u64]) -> bool {
-        let never = AtomicBool::new(false);
-        match self.piece {
-            Piece::Queen => narrow_queens(masks, &never, &mut 0) != Ok(None),
-            Piece::Rook => {
-                matching(masks.len(), |row, at| masks[row] >> at & 1 == 1, &never) != Ok(None)
-            }
-        }
+    fn has_solution(&self, masks: &[u64], stop: &AtomicBool) -> Result<bool, BoardError> {
+        let is_open = |row: usize, column: usize| masks[row] >> column & 1 == 1;
+        Ok(match self.piece {
+            Piece::Queen => narrow_queens(masks, 0, stop, &mut 0)?.is_some(),
+            Piece::Rook => matching(masks.len(), is_open, stop)?.is_some(),
+        })
     }
 
     fn with_piece(&self, masks: &[u64], row: usize, column: usize) -> Vec<u64> {

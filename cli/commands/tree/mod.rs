@@ -1,13 +1,17 @@
 //! `queens tree`: plain backtracking, counted or walked.
 
+mod picture;
+mod trace;
+
 use std::io::{self, Write};
 use std::time::Duration;
 
 use anyhow::ensure;
 use num_bigint::BigUint;
 use queens_solver::notation::Format;
-use queens_solver::{Board, Piece, Step, Tree};
+use queens_solver::{Board, Piece, Tree};
 use serde_json::json;
+use trace::Walk;
 
 use crate::board::{BoardArgs, OutputArgs, PieceArgs, explain_conflicts, stdout};
 use crate::deadline::within;
@@ -19,6 +23,8 @@ const SECONDS_PER_NODE: f64 = 3e-9;
 const SECONDS_PER_LINE: f64 = 3e-7;
 
 /// Counts the nodes of plain backtracking, or walks through it step by step
+///
+/// With --format svg it draws the tree of a small board.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  queens tree 8 --trace --limit 20")]
 pub(crate) struct Args {
@@ -29,23 +35,30 @@ pub(crate) struct Args {
     /// Print each square tried, each dead end, and each solution (in --format)
     #[arg(long)]
     trace: bool,
+    /// Trace, and draw the board at each step
+    #[arg(long, conflicts_with = "json")]
+    draw: bool,
     /// Trace only this many steps
     #[arg(long, value_name = "M")]
     limit: Option<usize>,
     /// Give up counting after this long, such as 1m
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
-    #[arg(conflicts_with_all = ["trace", "limit"])]
+    #[arg(conflicts_with_all = ["trace", "draw", "limit"])]
     timeout: Option<Duration>,
     #[command(flatten)]
     output: OutputArgs,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
-    let (board, piece) = (args.board.board()?, args.piece.piece());
+    let piece = args.piece.piece();
+    let board = args.board.board_of(piece)?;
     let tree = board.tree(piece)?;
     explain_conflicts(&board, piece);
-    if args.trace || args.limit.is_some() {
+    if args.trace || args.draw || args.limit.is_some() {
         return trace(&tree, &board, &args).map(|()| Exit::Done);
+    }
+    if args.output.format == Some(Format::Svg) {
+        return picture::print(&tree, board.size()).map(|()| Exit::Done);
     }
     if piece == Piece::Queen || board.is_constrained() {
         warn_if_long(tree.estimated_nodes() * SECONDS_PER_NODE, "`queens count` is far faster");
@@ -108,54 +121,12 @@ fn trace(tree: &Tree, board: &Board, args: &Args) -> anyhow::Result<()> {
     let format = args.output.format.unwrap_or(Format::Squares);
     ensure!(
         format != Format::Svg,
-        "a trace is text: for pictures of the solutions, use `queens list`"
+        "a trace is text: --draw adds boards to it, and --format svg alone draws the tree"
     );
     let limit = args.limit.unwrap_or(usize::MAX);
     let lines = (tree.estimated_nodes() * (size + 1) as f64)
         .min(args.limit.map_or(f64::MAX, |most| most as f64));
     warn_if_long(lines * SECONDS_PER_LINE, "--limit shows only its start");
-    let (mut out, mut steps, mut nodes) = (stdout(), tree.trace(), 0u64);
-    if args.output.json {
-        write!(out, r#"{{"n":{size},"piece":"{piece}","steps":["#)?;
-    }
-    for (place, step) in steps.by_ref().take(limit).enumerate() {
-        nodes += u64::from(matches!(step, Step::Placed(_)));
-        let (depth, words) = describe(&step, size, piece, format)?;
-        if args.output.json {
-            write!(out, "{}{}", if place > 0 { "," } else { "" }, json!(words))?;
-        } else {
-            words.lines().try_for_each(|line| writeln!(out, "{:1$}{line}", "", 2 * depth))?;
-        }
-    }
-    match (args.output.json, steps.next()) {
-        (true, None) => writeln!(out, r#"],"nodes":"{nodes}"}}"#)?,
-        (true, Some(_)) => writeln!(out, "]}}")?,
-        (false, _) => {}
-    }
-    Ok(out.flush()?)
-}
-
-/// How deep a step is, and what happens there.
-fn describe(
-    step: &Step,
-    size: usize,
-    piece: Piece,
-    format: Format,
-) -> anyhow::Result<(usize, String)> {
-    Ok(match step {
-        Step::Placed(square) => (square.row, format!("{} placed", square.name(size))),
-        Step::Attacked { square, by, along } => (
-            square.row,
-            format!("{} fails: on the {along} of {}", square.name(size), by.name(size)),
-        ),
-        Step::Blocked(square) => (square.row, format!("{} fails: blocked", square.name(size))),
-        Step::DeadEnd(row) => (*row, format!("dead end: no square in row {} is safe", size - row)),
-        Step::Removed(square) => (square.row, format!("{} taken back", square.name(size))),
-        Step::Solved(solution) => {
-            let mut text = Vec::new();
-            format.write(solution, piece, &mut text)?;
-            let gap = if format == Format::Grid { '\n' } else { ' ' };
-            (size, format!("solution:{gap}{}", String::from_utf8(text)?.trim_end()))
-        }
-    })
+    let walk = Walk { tree, board, piece, format, limit };
+    if args.output.json { walk.print_json() } else { walk.print(args.draw) }
 }
