@@ -112,5 +112,5 @@ pub(super) fn not_a_board(text: Text) -> ReadError {
     let is_model = literals.take(4).map(i64::unsigned_abs).eq(1..=4) && text.text.contains('-');
     let what = if is_model { "a SAT model, and not a board" } else { "not a board, nor a row" };
     let forms = "a grid of Q and ., columns such as `2 4 1 3`, or squares such as `b4 d3`";
-    text.refused(format!("is {what}: write {forms}, or put `% ` before a remark"))
+    text.trimmed().refused(format!("is {what}: write {forms}, or put `% ` before a remark"))
 }

@@ -38,7 +38,7 @@ impl Text<'_> {
 
     /// The error that quotes its start, and then gives the `cause`.
     pub(super) fn refused(self, cause: impl Display) -> ReadError {
-        error(self.trimmed().line, format!("{} {cause}", excerpt(self.trimmed().text)))
+        error(self.line, format!("{} {cause}", excerpt(trim(self.text))))
     }
 }
 

@@ -83,6 +83,7 @@ fn what_could_hold_a_piece_and_is_not_understood_is_refused() {
         ("n = 8\nblocks = [[1,1]]\n{0: 0, 1: 4}", "line 3: beside other settings"),
         ("s SATISFIABLE\nv -1 2 -3 -4 -5 0\n", "line 2: `v -1 2 -3 -4 -5 0` is a SAT model"),
         ("{\"0\":\"Q..\",\"2\":\"..Q\",\"1\":\".Q.\"}", "line 1: `2` is out of order"),
+        ("n = 4\ndiags = [\nb4]", "line 3: `b4` is not a pair"),
         ("2 4 1 9\n3 1 4 2\n2 4 1 3", "line 1: column 9 is off the board"),
         ("row = [1,2,3,4]\ncol = [2,4,1]", "line 1: the rows and the columns do not pair up"),
     ];
