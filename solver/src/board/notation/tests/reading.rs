@@ -158,7 +158,7 @@ fn endless_input_is_refused_as_soon_as_it_passes_a_limit() {
 /// Each of these took time in the square of its length, which here would be minutes.
 #[test]
 fn gaps_and_ragged_rows_do_not_slow_a_long_text() {
-    let spaced: String = (1..=400_000).map(|column| format!("{column}\n\n")).collect();
+    let spaced: String = (1..=400_000).rev().map(|column| format!("{column}\n\n")).collect();
     assert_eq!(read(&spaced).unwrap()[0].board.pieces().len(), 400_000);
     let ragged = format!("Q . .\n. Q\n. . Q\n\n{}", "Q . .\n. Q .\n. . Q\n\n".repeat(100_000));
     assert!(understood(&ragged).starts_with("line 2: this row has 2 cells"));
