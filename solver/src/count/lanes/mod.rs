@@ -4,6 +4,8 @@
 //! them, so none of this is `unsafe`. Vector code is fast only when it is inlined into a call of
 //! [`Simd::vectorize`]: hence the `#[inline(always)]` on everything that such a call reaches.
 
+#[cfg(target_arch = "x86_64")]
+mod avx2;
 mod bytewise;
 mod kernel;
 
@@ -31,6 +33,27 @@ pub(crate) trait Lanes: Bytewise {
         let word = at * Self::u16s::LEN;
         load(self, &block(word / 16)[word % 16..])
     }
+
+    /// Takes one block for each lane, and puts word `i` of each into that lane of vector `i`.
+    #[inline(always)]
+    fn transpose_blocks<'a>(self, block: impl Fn(usize) -> &'a [u16; 16]) -> [Self::u16s; 16] {
+        let mut vectors = [Self::u16s::splat(self, 0); 16];
+        for (at, vector) in vectors.iter_mut().enumerate() {
+            *vector = self.load_blocks(at, &block);
+        }
+        // Each deal moves one bit of `i` from a word's lane to its vector's number.
+        deal::<Self>(deal::<Self>(deal::<Self>(deal::<Self>(vectors))))
+    }
+}
+
+/// Puts the words in even places before those in odd places.
+#[inline(always)]
+fn deal<L: Lanes>(vectors: [L::u16s; 16]) -> [L::u16s; 16] {
+    let mut dealt = vectors;
+    for pair in 0..8 {
+        (dealt[pair], dealt[pair + 8]) = vectors[2 * pair].deinterleave(vectors[2 * pair + 1]);
+    }
+    dealt
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -45,27 +68,6 @@ impl Lanes for fearless_simd::Avx512 {
     fn load_blocks<'a>(self, at: usize, block: impl Fn(usize) -> &'a [u16; 16]) -> Self::u16s {
         let low = fearless_simd::u16x16::load_array_ref(self, block(2 * at));
         low.combine(fearless_simd::u16x16::load_array_ref(self, block(2 * at + 1)))
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-impl Lanes for fearless_simd::Avx2 {
-    #[inline(always)]
-    fn pack<V: SimdInt<Self>>(self, vector: V, keep: V::Mask, to: &mut [V::Element]) {
-        let to = &mut to[..V::LEN];
-        if V::LEN != 16 {
-            return vector.compress(keep).store_slice(to);
-        }
-        // No shuffle of 16-bit lanes crosses the halves, so two stores join them.
-        let mut flags = [Default::default(); 16];
-        keep.store_slice(&mut flags);
-        let mut at = 0;
-        for half in [0..8, 8..16] {
-            let keep = <V::Block as SimdBase<Self>>::Mask::from_slice(self, &flags[half.clone()]);
-            let block = V::Block::from_slice(self, &vector.as_slice()[half]);
-            block.compress(keep).store_slice(&mut to[at..at + 8]);
-            at = (keep.to_bitmask() as u8).count_ones() as usize;
-        }
     }
 }
 

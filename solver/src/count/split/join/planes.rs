@@ -35,13 +35,9 @@ pub(super) fn slice<L: Lanes>(
         lens[lane] = (bounds[lane + 1] - starts[lane]).min(BLOCK);
     }
     for (planes, row) in planes.iter_mut().zip(&strips.rows()[..SLICED_ROWS]) {
-        let mut vectors = [L::u16s::splat(lanes, 0); 16];
         let block =
             |lane: usize| row[starts[lane] % CAPACITY..].first_chunk().expect("it is padded");
-        for (at, vector) in vectors.iter_mut().enumerate() {
-            *vector = lanes.load_blocks(at, block);
-        }
-        *planes = transpose::<L>(vectors);
+        *planes = transpose_bits::<L>(lanes.transpose_blocks(block));
     }
     // A strip that ends within this block was read past its end, so its lane has bits that belong
     // to the next strip. Clearing them in the first row is enough, because each count is an AND of
@@ -55,26 +51,14 @@ pub(super) fn slice<L: Lanes>(
     }
 }
 
-/// Moves bit `square` of word `16 * lane + i` to bit `i` of that lane of vector `square`.
+/// In each lane, moves bit `square` of vector `i` to bit `i` of vector `square`.
 #[inline(always)]
-fn transpose<L: Lanes>(vectors: [L::u16s; 16]) -> [L::u16s; 16] {
-    // Each deal moves one bit of `i` from a word's lane to its vector's number.
-    let mut vectors = deal::<L>(deal::<L>(deal::<L>(deal::<L>(vectors))));
+fn transpose_bits<L: Lanes>(mut vectors: [L::u16s; 16]) -> [L::u16s; 16] {
     swap_bits::<L>(&mut vectors, 8, 0x00FF);
     swap_bits::<L>(&mut vectors, 4, 0x0F0F);
     swap_bits::<L>(&mut vectors, 2, 0x3333);
     swap_bits::<L>(&mut vectors, 1, 0x5555);
     vectors
-}
-
-/// Puts the words in even places before those in odd places.
-#[inline(always)]
-fn deal<L: Lanes>(vectors: [L::u16s; 16]) -> [L::u16s; 16] {
-    let mut dealt = vectors;
-    for pair in 0..8 {
-        (dealt[pair], dealt[pair + 8]) = vectors[2 * pair].deinterleave(vectors[2 * pair + 1]);
-    }
-    dealt
 }
 
 /// Swaps one bit, of value `step`, between the number of a vector and the number of a bit in it.

@@ -39,7 +39,8 @@ pub(super) struct Walk<L: Lanes> {
     pairs: Pairs,
     fronts: Vec<Front>,
     planes: Vec<Planes<L::u16s>>,
-    /// For each pair of a group and each block, the placements that allow the pair.
+    /// For each pair of a group and each block, the placements that allow the pair. A back end that
+    /// counts four bits at a time has the low half of each byte there, and then the high halves.
     backs: Vec<L::u16s>,
 }
 
@@ -83,7 +84,7 @@ impl<L: Lanes> Walk<L> {
         if self.planes.len() < len {
             let zero = L::u16s::splat(lanes, 0);
             self.planes.resize(len, [[zero; _]; _]);
-            self.backs.resize(GROUP * len, zero);
+            self.backs.resize(2 * GROUP * len, zero);
         }
         lanes.vectorize(
             #[inline(always)]
@@ -99,8 +100,14 @@ impl<L: Lanes> Walk<L> {
     fn count<const BLOCKS: usize>(&mut self, table: &mut [L::u16s]) {
         let Self { lanes, pairs, fronts, planes, backs } = self;
         let planes = planes.first_chunk::<BLOCKS>().expect("the blocks are sliced");
-        let backs = backs.as_chunks_mut().0.first_chunk_mut().expect("the blocks are sliced");
-        let mut fronts = fronts.as_slice();
+        let backs = backs
+            .as_chunks_mut()
+            .0
+            .as_chunks_mut()
+            .0
+            .first_chunk_mut()
+            .expect("the blocks are sliced");
+        let (token, mut fronts) = (*lanes, fronts.as_slice());
         for group in even_parts(pairs.len, GROUP) {
             let own = fronts.split_off(
                 ..fronts.partition_point(|front| usize::from(front.group) == group.start),
@@ -109,7 +116,7 @@ impl<L: Lanes> Walk<L> {
             let (group, backs, table) = (pairs.group(group), &mut *backs, &mut *table);
             lanes.vectorize(
                 #[inline(always)]
-                move || group.count::<L, BLOCKS>(own, planes, backs, table),
+                move || group.count::<L, BLOCKS>(token, own, planes, backs, table),
             );
         }
     }
@@ -206,23 +213,26 @@ impl Group<'_> {
     #[inline(always)]
     fn count<L: Lanes, const BLOCKS: usize>(
         &self,
+        lanes: L,
         fronts: &[Front],
         planes: &[Planes<L::u16s>; BLOCKS],
-        backs: &mut [[L::u16s; BLOCKS]; GROUP],
+        [backs, high_backs]: &mut [[[L::u16s; BLOCKS]; GROUP]; 2],
         table: &mut [L::u16s],
     ) {
         for (pair, back) in backs.iter_mut().enumerate().take(self.len) {
             let [third, fourth] = [self.thirds[pair], self.fourths[pair]].map(u16::trailing_zeros);
             *back = both::<L, BLOCKS>(planes, 2, third as usize, fourth as usize);
+            if L::COUNTED_BITS == 4 {
+                for (low, high) in back.iter_mut().zip(&mut high_backs[pair]) {
+                    (*low, *high) = (*low & 0x0F0F, (*low >> 4) & 0x0F0F);
+                }
+            }
         }
         for &Front { columns: [first, second], step, pairs, .. } in fronts {
             let front = both::<L, BLOCKS>(planes, 0, first.into(), second.into());
             let cells = &mut table[step.into()..];
             for pair in bits(pairs) {
-                let mut count = (front[0] & backs[pair][0]).count_ones();
-                for block in 1..BLOCKS {
-                    count += (front[block] & backs[pair][block]).count_ones();
-                }
+                let count = count_shared(lanes, &front, &backs[pair], &high_backs[pair]);
                 let cell = &mut cells[usize::from(self.steps[pair])];
                 *cell = cell.saturating_add(count);
             }
@@ -274,6 +284,29 @@ fn both<L: Lanes, const BLOCKS: usize>(
         product[block] = planes[block][row][one % 16] & planes[block][row + 1][other % 16];
     }
     product
+}
+
+/// For each lane, the placements that are in both `front` and `back`.
+#[inline(always)]
+fn count_shared<L: Lanes, const BLOCKS: usize>(
+    lanes: L,
+    front: &[L::u16s; BLOCKS],
+    back: &[L::u16s; BLOCKS],
+    high_back: &[L::u16s; BLOCKS],
+) -> L::u16s {
+    if L::COUNTED_BITS == 4 {
+        let mut bytes = L::u8s::splat(lanes, 0);
+        for block in 0..BLOCKS {
+            bytes += lanes.count_bits((front[block] & back[block]).to_bytes())
+                + lanes.count_bits(((front[block] >> 4) & high_back[block]).to_bytes());
+        }
+        return bytes.pairwise_widening_add();
+    }
+    let mut count = (front[0] & back[0]).count_ones();
+    for block in 1..BLOCKS {
+        count += (front[block] & back[block]).count_ones();
+    }
+    count
 }
 
 /// Cuts `0..len` into the fewest parts of at most `most`, about equal in length.
