@@ -9,7 +9,7 @@ mod avx2;
 mod bytewise;
 mod kernel;
 
-pub(crate) use bytewise::{Bytewise, Window};
+pub(crate) use bytewise::Bytewise;
 use fearless_simd::prelude::*;
 use fearless_simd::{Fallback, SimdIntElement};
 pub(crate) use kernel::WithLanes;

@@ -8,10 +8,13 @@
 
 use std::collections::HashMap;
 use std::iter::successors;
+use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 
+use fearless_simd::prelude::*;
+
 use super::cover::Star;
-use super::list::{List, Openings};
+use super::list::{Lists, Square};
 use super::placement::{Placement, RowDiagonals, list_outer};
 use super::post::{Parcel, Post};
 use super::tactics::Tactics;
@@ -67,8 +70,10 @@ pub(super) struct Colour<'a> {
 /// The working memory for counting a colour.
 pub(super) struct Tables<L: Lanes> {
     lanes: L,
-    list: List,
-    openings: Box<Openings>,
+    /// The block's lists, by the number of inner queens. A whole core has one list at a time.
+    depths: Vec<Lists>,
+    /// For each set of columns, where its list is among those of its depth.
+    places: Vec<Range<u32>>,
     post: Post,
     /// What a node has been sent for a block, by the column of the queen in the node's row.
     parcels: HashMap<(NodeId, Columns), Parcels>,
@@ -87,8 +92,8 @@ impl<L: Lanes> Tables<L> {
     pub(super) fn new(lanes: L) -> Self {
         Self {
             lanes,
-            list: List::default(),
-            openings: Box::default(),
+            depths: Vec::new(),
+            places: Vec::new(),
             post: Post::default(),
             parcels: HashMap::new(),
             planes: Planes::new(lanes),
@@ -118,7 +123,7 @@ impl<L: Lanes> Tables<L> {
         list_outer(size, outer, most, stop, &mut |list| {
             // A block comes after all its subsets, from which it gets its post.
             colour.reach.blocks().try_for_each(|far| {
-                self.list.set(if far == 0 { list } else { &[] });
+                self.depths[0].set(if far == 0 { list } else { &[] });
                 self.visit(colour, &root, far)
             })
         })?;
@@ -136,6 +141,9 @@ impl<L: Lanes> Tables<L> {
     }
 
     fn reset(&mut self, colour: &Colour) {
+        let depths = self.depths.len().max(colour.stars[0].core.len() + 1);
+        self.depths.resize_with(depths, Lists::default);
+        self.places.resize(usize::from(colour.reach.all) + 1, 0..0);
         // A count that was stopped leaves its parcels behind.
         self.parcels.clear();
         let mut spare = std::mem::take(&mut self.stars).into_iter().map(|counted| counted.cells);
@@ -154,24 +162,23 @@ impl<L: Lanes> Tables<L> {
             let mut sent: Vec<Parcels> = node.children.iter().map(|_| Parcels::default()).collect();
             self.lanes.vectorize(
                 #[inline(always)]
-                || self.use_lists(colour, node, far, &mut received, &mut sent),
+                || self.make_lists(colour, node, far, &mut received, &mut sent),
             )?;
             for (child, parcels) in node.children.iter().zip(sent) {
                 for (column, parcel) in
                     parcels.into_iter().enumerate().filter(|(_, it)| !it.is_empty())
                 {
-                    let block = far | (1 << column & colour.reach.far);
-                    self.parcels.entry((child.id, block)).or_default()[column] = parcel;
+                    self.parcels.entry((child.id, far | 1 << column)).or_default()[column] = parcel;
                 }
             }
         }
         node.children.iter().try_for_each(|child| self.visit(colour, child, far))
     }
 
-    /// Puts together each of the node's lists in the block. Counts its tips if the core is
-    /// complete, and otherwise sends on what each square of each child's row makes of it.
+    /// Makes each of the node's lists in the block. Counts its tips if the core is complete, and
+    /// otherwise keeps it for the children, and posts what the far squares of their rows make of it.
     #[inline(always)]
-    fn use_lists(
+    fn make_lists(
         &mut self,
         colour: &Colour,
         node: &Node,
@@ -179,42 +186,46 @@ impl<L: Lanes> Tables<L> {
         received: &mut Parcels,
         sent: &mut [Parcels],
     ) -> Result<(), CountError> {
-        let Self { lanes, list, openings, post, planes, stars, .. } = self;
+        let Self { lanes, depths, places, post, planes, stars, .. } = self;
         let (lanes, reach, targets) = (*lanes, colour.reach, colour.targets);
+        let (lists, above) =
+            depths[..=node.id.depth].split_last_mut().expect("the range has an end");
+        // The root has its one list already.
+        if !above.is_empty() {
+            lists.clear();
+        }
+        let mut start = 0;
         for set in reach.sets(node.id.depth, far).filter(|&set| targets.wants(set)) {
             CountError::check(colour.stop)?;
-            for column in bits(set.into()) {
-                let taken = node.row.taken_by(column);
-                post.receive(
-                    lanes,
-                    &mut received[column],
-                    set,
-                    #[inline(always)]
-                    |len, placements| list.add(lanes, len, placements, taken),
-                );
+            for column in bits((set & !far).into()) {
+                let Range { start, end } = places[usize::from(set & !(1 << column))];
+                let parent = above[above.len() - 1].get(start as usize..end as usize);
+                lists.add_filtered(lanes, parent, Square::new(node.row, column));
+            }
+            for column in bits(far.into()) {
+                post.receive(&mut received[column], set, lists);
             }
             if node.children.is_empty() {
                 let star = &mut stars[node.id.star];
-                star.listed += list.len() as u64;
+                star.listed += lists.len() as u64;
+                lists.pad(Planes::<L>::PLACEMENTS);
                 planes.start(set, reach.all, targets);
-                planes.count(&star.tips, list.padded(Planes::<L>::PLACEMENTS), &mut star.cells);
-            } else {
-                let mut wanted: Columns = 0;
-                for column in bits((reach.all & !set).into()) {
-                    wanted |= Columns::from(targets.wants(set | 1 << column)) << column;
-                }
-                for part in list.parts() {
-                    for (child, parcels) in node.children.iter().zip(&mut *sent) {
-                        openings.note(lanes, part, child.row);
-                        for column in bits(wanted.into()) {
-                            let len = openings.count(part, column);
-                            let room = post.send(&mut parcels[column], set | 1 << column, len);
-                            openings.copy(lanes, part, column, room);
-                        }
-                    }
+                planes.count(&star.tips, lists.get(0..lists.len()), &mut star.cells);
+                lists.clear();
+                continue;
+            }
+            lists.pad(L::u32s::LEN);
+            places[usize::from(set)] = start as u32..lists.len() as u32;
+            for column in
+                bits((reach.far & !far).into()).filter(|column| targets.wants(set | 1 << column))
+            {
+                for (child, parcels) in node.children.iter().zip(&mut *sent) {
+                    let (list, square) =
+                        (lists.get(start..lists.len()), Square::new(child.row, column));
+                    post.send(lanes, list, square, &mut parcels[column], set | 1 << column);
                 }
             }
-            list.clear();
+            start = lists.len();
         }
         Ok(())
     }

@@ -63,6 +63,12 @@ struct Patch<'a> {
     members: [Vec<(usize, u32)>; 2],
 }
 
+impl Patch<'_> {
+    fn pairs(&self) -> usize {
+        self.members[0].len() * self.members[1].len()
+    }
+}
+
 impl Layout<'_> {
     /// Cuts the pairs of members into patches whose counts fit `cells`, where whole stars allow.
     fn patches(&self, cells: usize) -> Vec<Patch<'_>> {
@@ -216,11 +222,18 @@ impl<L: Lanes> Engine for Stars<L> {
         let (rim, mut random) = (rim_of(plan), fastrand::Rng::with_seed(seed));
         let layout = self.lay_out(rim, id, route, stop);
         let mut patches = layout.patches(self.tactics.stored_cells);
-        let count = patches.len() as f64;
         if thinning <= 1.0 || patches.is_empty() {
             return Ok(Sample { value: self.value(rim, id, route, stop)?, weight: 1.0 });
         }
-        let mut patch = patches.swap_remove(random.usize(..patches.len()));
+        // A patch is drawn in proportion to its pairs, as its cost and its value roughly are.
+        let pairs: usize = patches.iter().map(Patch::pairs).sum();
+        let (pair, mut seen) = (random.usize(..pairs), 0);
+        let drawn = patches.iter().position(|patch| {
+            seen += patch.pairs();
+            seen > pair
+        });
+        let mut patch = patches.swap_remove(drawn.expect("the pair is in some patch"));
+        let count = pairs as f64 / patch.pairs() as f64;
         let fewest = patch.members[0].len().min(patch.members[1].len());
         let spacing = (thinning / count).clamp(1.0, fewest as f64);
         for members in &mut patch.members {

@@ -1,28 +1,33 @@
-//! A list of placements, and the filter that picks those with room for a queen on a given square.
-//!
-//! Only about one placement in six leaves a square open. So a list is first read once for a whole
-//! row, to note in bits which placements leave each square open. A filter then touches only those.
+//! Lists of placements, and the filter that adds a queen to those that have room for it.
+
+use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::placement::{DEAD, Placement, RowDiagonals};
-use super::post::{PACKET, SLACK};
-use crate::count::lanes::{Lanes, Window};
+use super::placement::{Placement, RowDiagonals};
+use crate::count::lanes::{Lanes, count_true, load};
 
-/// The placements that one word of bits stands for.
-const WORD: usize = 64;
+/// The most placements that a filter takes at once.
+pub(super) const PART: usize = 1024;
 
-/// The placements that are copied in one step, whether or not all of them are needed.
-const STRIDE: usize = 16;
+/// The room that a filter needs for its results, since vectors overhang their end.
+pub(super) const ROOM: usize = PART + 16;
 
+/// Pads a list. It leaves no diagonal free, so it counts for nothing.
+const DEAD: u32 = 0;
+
+/// Placements, as one array of their falling diagonals and one of their rising ones.
+pub(super) type Halves<'a> = [&'a [u32]; 2];
+
+/// Lists that lie end to end.
 #[derive(Default)]
-pub(super) struct List {
-    /// Beyond `len`, this has room for padding.
-    placements: Vec<Placement>,
+pub(super) struct Lists {
+    /// Beyond `len`, these are room for more.
+    halves: [Vec<u32>; 2],
     len: usize,
 }
 
-impl List {
+impl Lists {
     #[inline(always)]
     pub(super) fn len(&self) -> usize {
         self.len
@@ -33,114 +38,100 @@ impl List {
         self.len = 0;
     }
 
-    /// Room for `more` placements at the end.
     #[inline(always)]
-    fn room(&mut self, more: usize) -> &mut [Placement] {
-        if self.len + more > self.placements.len() {
-            self.placements.resize(2 * (self.len + more), DEAD);
+    pub(super) fn get(&self, list: Range<usize>) -> Halves<'_> {
+        [&self.halves[0][list.clone()], &self.halves[1][list]]
+    }
+
+    /// Room for at least `more` placements at the end.
+    #[inline(always)]
+    fn room(&mut self, more: usize) -> [&mut [u32]; 2] {
+        if self.len + more > self.halves[0].len() {
+            self.grow(more);
         }
-        &mut self.placements[self.len..][..more]
+        let [falling, rising] = &mut self.halves;
+        [&mut falling[self.len..], &mut rising[self.len..]]
+    }
+
+    #[cold]
+    fn grow(&mut self, more: usize) {
+        self.halves.iter_mut().for_each(|half| half.resize(self.len + self.len / 4 + more, DEAD));
     }
 
     pub(super) fn set(&mut self, placements: &[Placement]) {
         self.clear();
-        self.room(placements.len()).copy_from_slice(placements);
+        let [falling, rising] = self.room(placements.len());
+        for ((falling, rising), &placement) in falling.iter_mut().zip(rising).zip(placements) {
+            (*falling, *rising) = (placement as u32, (placement >> 32) as u32);
+        }
         self.len = placements.len();
     }
 
-    /// Adds the first `len` of `placements`, each with one more queen, which has `taken` diagonals.
     #[inline(always)]
-    pub(super) fn add<L: Lanes>(
-        &mut self,
-        lanes: L,
-        len: usize,
-        placements: &[Placement],
-        taken: u64,
-    ) {
-        let room = self.room(len + STRIDE - 1).as_chunks_mut::<STRIDE>().0;
-        for (to, from) in room.iter_mut().zip(placements.as_chunks::<STRIDE>().0) {
-            for (to, from) in to.chunks_exact_mut(L::u64s::LEN).zip(from.chunks_exact(L::u64s::LEN))
-            {
-                (L::u64s::from_slice(lanes, from) & !taken).store_slice(to);
-            }
+    pub(super) fn add(&mut self, from: Halves) {
+        for (to, from) in self.room(from[0].len()).into_iter().zip(from) {
+            to[..from.len()].copy_from_slice(from);
         }
-        self.len += len;
+        self.len += from[0].len();
     }
 
-    /// The placements, and dead ones after them up to a multiple of `step`.
+    /// Adds the placements of `from` that leave `square` open, each with a queen on it.
     #[inline(always)]
-    pub(super) fn padded(&mut self, step: usize) -> &[Placement] {
-        self.room(step).fill(DEAD);
-        &self.placements[..self.len.next_multiple_of(step)]
+    pub(super) fn add_filtered<L: Lanes>(&mut self, lanes: L, from: Halves, square: Square) {
+        for part in parts(from) {
+            self.len += filter(lanes, part, square, self.room(ROOM));
+        }
     }
 
-    /// The list in parts that fit a packet.
+    /// Pads the length to a multiple of `step`.
     #[inline(always)]
-    pub(super) fn parts(&mut self) -> impl Iterator<Item = Part<'_>> {
-        self.room(WORD + SLACK)[..WORD].fill(DEAD);
-        (0..self.len).step_by(PACKET).map(|start| Part {
-            placements: &self.placements[start..],
-            words: (self.len - start).min(PACKET).div_ceil(WORD),
-        })
+    pub(super) fn pad(&mut self, step: usize) {
+        for half in self.room(step) {
+            half[..step].fill(DEAD);
+        }
+        self.len = self.len.next_multiple_of(step);
     }
 }
 
-/// Some of a list.
+/// The numbers of a square's falling diagonal and of its rising one.
 #[derive(Clone, Copy)]
-pub(super) struct Part<'a> {
-    /// From the part's start to beyond the end of the list.
-    placements: &'a [Placement],
-    words: usize,
+pub(super) struct Square([u32; 2]);
+
+impl Square {
+    #[inline(always)]
+    pub(super) fn new(row: RowDiagonals, column: usize) -> Self {
+        Self(row.first.map(|first| (first + column) as u32 % 32))
+    }
 }
 
-/// For one row and one part of a list: by the square, the placements that leave it open.
-#[derive(Default)]
-pub(super) struct Openings([[[u8; WORD / 8]; PACKET / WORD]; 16]);
+/// Cuts a list into parts that a filter can take.
+#[inline(always)]
+pub(super) fn parts(list: Halves<'_>) -> impl Iterator<Item = Halves<'_>> {
+    list[0].chunks(PART).zip(list[1].chunks(PART)).map(Halves::from)
+}
 
-impl Openings {
-    #[inline(always)]
-    pub(super) fn note<L: Lanes>(&mut self, lanes: L, part: Part, row: RowDiagonals) {
-        let width = L::u8s::LEN;
-        let vectors = part.placements[..part.words * WORD].chunks_exact(width);
-        for (at, placements) in (0..PACKET / width).zip(vectors) {
-            let halves = row.open_in_bytes(lanes, placements);
-            for (squares, mut bytes) in self.0.chunks_exact_mut(8).zip(halves) {
-                // Each doubling brings the next square to the sign bit.
-                for square in squares.iter_mut().rev() {
-                    let signs = bytes.cast_signed().simd_lt(0).to_bitmask().to_le_bytes();
-                    square.as_flattened_mut()[at * width / 8..][..width / 8]
-                        .copy_from_slice(&signs[..width / 8]);
-                    bytes += bytes;
-                }
-            }
-        }
+/// Writes to `to` the placements of `part` that leave `square` open, each with a queen on it, and
+/// returns their number. `part` must be padded to whole vectors, and `to` must have [`ROOM`].
+#[inline(always)]
+pub(super) fn filter<L: Lanes>(
+    lanes: L,
+    part: Halves,
+    Square(square): Square,
+    to: [&mut [u32]; 2],
+) -> usize {
+    let [to_falling, to_rising] = to;
+    let (to_falling, to_rising) = (&mut to_falling[..ROOM], &mut to_rising[..ROOM]);
+    let taken = [L::u32s::splat(lanes, 1 << square[0]), L::u32s::splat(lanes, 1 << square[1])];
+    let mut found = 0;
+    for (falling, rising) in
+        part[0].chunks_exact(L::u32s::LEN).zip(part[1].chunks_exact(L::u32s::LEN))
+    {
+        let (falling, rising) = (load(lanes, falling), load(lanes, rising));
+        let is_open = ((!falling & taken[0]) | (!rising & taken[1])).simd_eq(0);
+        // The remainder changes nothing, and shows the compiler that no other check is needed.
+        lanes.pack(falling ^ taken[0], is_open, &mut to_falling[found % PART..]);
+        lanes.pack(rising ^ taken[1], is_open, &mut to_rising[found % PART..]);
+        found += count_true(is_open);
     }
-
-    /// How many placements leave the square open.
-    #[inline(always)]
-    pub(super) fn count(&self, part: Part, square: usize) -> usize {
-        let mut count = 0;
-        for &word in &self.0[square][..part.words] {
-            count += u64::from_le_bytes(word).count_ones() as usize;
-        }
-        count
-    }
-
-    /// Copies those placements to the start of `to`, which needs some slack after them.
-    #[inline(always)]
-    pub(super) fn copy<L: Lanes>(
-        &self,
-        lanes: L,
-        part: Part,
-        square: usize,
-        mut to: &mut [Placement],
-    ) {
-        let mut from = part.placements;
-        for &word in &self.0[square][..part.words] {
-            let word = u64::from_le_bytes(word);
-            let window: &Window = from.first_chunk().expect("a list has slack");
-            lanes.select(word, window, to.first_chunk_mut().expect("a packet has slack"));
-            (from, to) = (&from[WORD..], &mut to[word.count_ones() as usize..]);
-        }
-    }
+    found
 }

@@ -2,11 +2,8 @@
 
 use std::sync::atomic::AtomicBool;
 
-use fearless_simd::prelude::*;
-
 use crate::bits::bits;
 use crate::count::CountError;
-use crate::count::lanes::Lanes;
 
 /// The low 32 bits are the colour's falling diagonals, and the high 32 its rising ones. A colour
 /// has every second diagonal, so that is room for a board 32 wide.
@@ -14,9 +11,6 @@ pub(super) type Placement = u64;
 
 /// The empty board.
 const ALL_FREE: Placement = u64::MAX;
-
-/// Pads a list. It leaves no square open, so it counts for nothing.
-pub(super) const DEAD: Placement = 0;
 
 /// The diagonals of one row's squares in the columns of one parity. Both numbers rise by one from
 /// each such column to the next, so a shift of a placement gives the whole row.
@@ -39,7 +33,7 @@ impl RowDiagonals {
 
     /// The diagonals that a queen takes on the row's square number `square`.
     #[inline(always)]
-    pub(super) fn taken_by(self, square: usize) -> u64 {
+    fn taken_by(self, square: usize) -> u64 {
         (1 << self.first[0] | 1 << self.first[1]) << square
     }
 
@@ -47,24 +41,6 @@ impl RowDiagonals {
     #[inline(always)]
     pub(super) fn open(self, placement: Placement) -> u16 {
         (placement >> self.first[0] & placement >> self.first[1]) as u16
-    }
-
-    /// The same for as many placements as a vector has bytes: squares 0 to 7, and then 8 to 15.
-    #[inline(always)]
-    pub(super) fn open_in_bytes<L: Lanes>(self, lanes: L, placements: &[Placement]) -> [L::u8s; 2] {
-        // Read as 32-bit lanes, the two kinds of diagonal alternate, and one shift serves both.
-        let shifts = (self.first[0] | (self.first[1] - 32) << 32) as u64;
-        let shifts = L::u32s::from_bytes(L::u64s::splat(lanes, shifts).to_bytes());
-        let mut open = [L::u32s::splat(lanes, 0); 4];
-        for (open, placements) in open.iter_mut().zip(placements.chunks_exact(L::u32s::LEN)) {
-            let (one, other) = placements.split_at(L::u64s::LEN);
-            let one = L::u32s::from_bytes(L::u64s::from_slice(lanes, one).to_bytes()) >> shifts;
-            let other = L::u32s::from_bytes(L::u64s::from_slice(lanes, other).to_bytes()) >> shifts;
-            let (falling, rising) = one.deinterleave(other);
-            *open = falling & rising;
-        }
-        let (one, other) = (open[0].narrow(open[1]), open[2].narrow(open[3]));
-        one.to_bytes().deinterleave(other.to_bytes()).into()
     }
 }
 

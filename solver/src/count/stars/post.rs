@@ -1,25 +1,19 @@
-//! Placements on their way from the list that made them to the list that they belong to.
+//! Placements that wait for a later block.
 //!
 //! They are kept in pages, and the last page read is the next one written, while it is in cache.
 
 use std::collections::VecDeque;
 
-use super::placement::{DEAD, Placement};
+use super::list::{Halves, Lists, ROOM, Square, filter, parts};
 use super::targets::Columns;
 use crate::count::lanes::Lanes;
 
-/// The most placements in one packet.
-pub(super) const PACKET: usize = 1024;
+/// The placements in a page. It is long enough for the CPU to fetch ahead.
+const PAGE: usize = 4 * ROOM;
 
-/// Room after every packet, so that it can be written and read in whole steps.
-pub(super) const SLACK: usize = 80;
-
-/// The words in a page. It is long enough for the CPU to fetch ahead.
-const PAGE: usize = 2 * PACKET + SLACK;
-
-/// Packets end to end. Each is a word with its list's columns and its length, and then its placements.
+/// Packets end to end. Each starts with a label: its list's columns, and its length.
 struct Page {
-    words: Box<[u64; PAGE]>,
+    halves: Box<[[u32; PAGE]; 2]>,
     read: usize,
     written: usize,
 }
@@ -39,62 +33,53 @@ impl Parcel {
 }
 
 impl Post {
-    /// Adds a packet of `len` placements for the list `to`. Returns the room for them, and the slack.
+    /// Sends to the list `to` what a queen on `square` makes of the placements of `from`.
     #[inline(always)]
-    pub(super) fn send<'a>(
+    pub(super) fn send<L: Lanes>(
         &mut self,
-        parcel: &'a mut Parcel,
+        lanes: L,
+        from: Halves,
+        square: Square,
+        parcel: &mut Parcel,
         to: Columns,
-        len: usize,
-    ) -> &'a mut [Placement] {
-        if parcel.0.back().is_none_or(|page| page.written + 1 + len + SLACK > PAGE) {
-            self.add_page(parcel);
+    ) {
+        for part in parts(from) {
+            if parcel.0.back().is_none_or(|page| page.written + 1 + ROOM > PAGE) {
+                self.add_page(parcel);
+            }
+            let Page { halves, written, .. } = parcel.0.back_mut().expect("it has a page now");
+            let [falling, rising] = &mut **halves;
+            let len = filter(
+                lanes,
+                part,
+                square,
+                [&mut falling[*written + 1..], &mut rising[*written + 1..]],
+            );
+            (falling[*written], rising[*written]) = (to.into(), len as u32);
+            *written += 1 + len;
         }
-        let page = parcel.0.back_mut().expect("it has a page now");
-        let (label, room) = page.words[page.written..].split_first_mut().expect("it has room");
-        *label = (len as u64) << Columns::BITS | u64::from(to);
-        page.written += 1 + len;
-        room
     }
 
     #[cold]
     fn add_page(&mut self, parcel: &mut Parcel) {
-        let words = self.0.pop().map_or_else(|| Box::new([DEAD; PAGE]), |page| page.words);
-        parcel.0.push_back(Page { words, read: 0, written: 0 });
+        let halves = self.0.pop().map_or_else(|| Box::new([[0; PAGE]; 2]), |page| page.halves);
+        parcel.0.push_back(Page { halves, read: 0, written: 0 });
     }
 
-    /// Hands `sink` the next packets, as long as they are for the list `to`: each one's length, and
-    /// its placements with the slack.
+    /// Adds the parcel's next packets to `list`, as long as they are for its columns `to`.
     #[inline(always)]
-    pub(super) fn receive<L: Lanes>(
-        &mut self,
-        lanes: L,
-        parcel: &mut Parcel,
-        to: Columns,
-        mut sink: impl FnMut(usize, &[Placement]),
-    ) {
+    pub(super) fn receive(&mut self, parcel: &mut Parcel, to: Columns, list: &mut Lists) {
         while let Some(page) = parcel.0.front_mut() {
-            let (&label, rest) = page.words[page.read..].split_first().expect("it is not used up");
-            if label as Columns != to {
+            let (falling, rising) = (&page.halves[0][page.read..], &page.halves[1][page.read..]);
+            if falling[0] != u32::from(to) {
                 break;
             }
-            let len = (label >> Columns::BITS) as usize;
-            sink(len, rest);
+            let len = rising[0] as usize;
+            list.add([&falling[1..][..len], &rising[1..][..len]]);
             page.read += 1 + len;
             if page.read == page.written {
                 self.0.extend(parcel.0.pop_front());
             }
-            if let Some(page) = parcel.0.front() {
-                prefetch(lanes, &page.words[page.read..page.written], len + 8);
-            }
         }
-    }
-}
-
-/// Asks for the first `len` of `words`. A parcel's next packet is likely to be as long as its last.
-#[inline(always)]
-fn prefetch<L: Lanes>(lanes: L, words: &[u64], len: usize) {
-    for line in words[..len.min(words.len())].as_chunks::<8>().0 {
-        lanes.prefetch(&line[7]);
     }
 }

@@ -8,10 +8,11 @@ use fearless_simd::prelude::*;
 use fearless_simd::{u16x8, u32x8};
 
 use super::cover::Star;
-use super::placement::{Placement, RowDiagonals};
+use super::list::Halves;
+use super::placement::RowDiagonals;
 use super::targets::{Columns, Targets};
 use crate::bits::bits;
-use crate::count::lanes::Lanes;
+use crate::count::lanes::{Lanes, load};
 
 /// The members of a star whose counts are summed and stored together.
 pub(super) const TOGETHER: usize = 8;
@@ -78,7 +79,7 @@ pub(super) struct Planes<L: Lanes> {
     diagonals: Box<[[L::u8s; MOST_VECTORS]; 64]>,
     /// A plane for each square: 16 for each row, by the column's place among the free ones.
     squares: Box<[[L::u8s; MOST_VECTORS]; 256]>,
-    /// The counts in each byte, by partner and member. Slicing borrows it for its half-way results.
+    /// The counts in each byte, by partner and member.
     bytes: Box<[[L::u8s; TOGETHER]; 8]>,
 }
 
@@ -120,12 +121,13 @@ impl<L: Lanes> Planes<L> {
     }
 
     /// Adds the list's counts to `cells`, which has a run of targets for each group of members.
-    pub(super) fn count(&mut self, tips: &Tips, mut list: &[Placement], cells: &mut [Cells]) {
-        let mut parts = (list.len() / Self::PLACEMENTS).div_ceil(MOST_VECTORS);
+    pub(super) fn count(&mut self, tips: &Tips, mut list: Halves, cells: &mut [Cells]) {
+        let mut parts = (list[0].len() / Self::PLACEMENTS).div_ceil(MOST_VECTORS);
         while parts > 0 {
-            let vectors = (list.len() / Self::PLACEMENTS).div_ceil(parts);
-            let (part, rest) = list.split_at(vectors * Self::PLACEMENTS);
-            self.slice(part);
+            let vectors = (list[0].len() / Self::PLACEMENTS).div_ceil(parts);
+            let [(falling, more_falling), (rising, more_rising)] =
+                list.map(|half| half.split_at(vectors * Self::PLACEMENTS));
+            self.slice([falling, rising]);
             match vectors {
                 1 => self.count_sliced::<1>(tips, cells),
                 2 => self.count_sliced::<2>(tips, cells),
@@ -134,19 +136,21 @@ impl<L: Lanes> Planes<L> {
                 5 => self.count_sliced::<5>(tips, cells),
                 _ => self.count_sliced::<MOST_VECTORS>(tips, cells),
             }
-            (list, parts) = (rest, parts - 1);
+            (list, parts) = ([more_falling, more_rising], parts - 1);
         }
     }
 
-    /// Makes the plane of each diagonal. Only the counted bits of each byte mean anything.
-    fn slice(&mut self, list: &[Placement]) {
-        let (lanes, diagonals, by_place) = (self.lanes, &mut *self.diagonals, &mut *self.bytes);
+    /// Makes the plane of each diagonal. Only the counted bits of each byte are used.
+    fn slice(&mut self, list: Halves) {
+        let (lanes, diagonals) = (self.lanes, self.diagonals.as_chunks_mut::<32>().0);
         lanes.vectorize(
             #[inline(always)]
             move || {
-                for (placements, vector) in list.chunks_exact(Self::PLACEMENTS).zip(0..MOST_VECTORS)
-                {
-                    slice_vector(lanes, placements, diagonals, by_place, vector);
+                for (half, diagonals) in list.into_iter().zip(diagonals) {
+                    for (words, vector) in half.chunks_exact(Self::PLACEMENTS).zip(0..MOST_VECTORS)
+                    {
+                        slice_vector(lanes, words, diagonals, vector);
+                    }
                 }
             },
         );
@@ -223,22 +227,21 @@ fn count_bytes<L: Lanes, const VECTORS: usize>(
     }
 }
 
-/// Transposes one vector's worth of placements, first by bytes and then by the bits in each byte.
+/// Transposes one half of a vector's worth of placements, first by bytes and then by the bits in each byte.
 #[inline(always)]
 fn slice_vector<L: Lanes>(
     lanes: L,
-    placements: &[Placement],
-    diagonals: &mut [[L::u8s; MOST_VECTORS]; 64],
-    by_place: &mut [[L::u8s; 8]; 8],
+    words: &[u32],
+    diagonals: &mut [[L::u8s; MOST_VECTORS]; 32],
     vector: usize,
 ) {
-    let (zero, words) = (L::u8s::splat(lanes, 0), L::u64s::LEN);
-    for (by_place, placements) in by_place.iter_mut().zip(placements.chunks_exact(8 * words)) {
-        let mut vectors = [zero; 8];
-        for (at, vector) in vectors.iter_mut().enumerate() {
-            *vector = L::u64s::from_slice(lanes, &placements[at * words..][..words]).to_bytes();
-        }
-        *by_place = lanes.bytes_by_place(vectors);
+    let width = L::u32s::LEN;
+    let mut by_place = [[L::u8s::splat(lanes, 0); 4]; 8];
+    for bit in 0..L::COUNTED_BITS {
+        let words = &words[4 * bit * width..];
+        let (first, second) = (load(lanes, words), load(lanes, &words[width..]));
+        let (third, fourth) = (load(lanes, &words[2 * width..]), load(lanes, &words[3 * width..]));
+        by_place[bit] = lanes.bytes_by_place([first, second, third, fourth]);
     }
     for (place, diagonals) in diagonals.as_chunks_mut::<8>().0.iter_mut().enumerate() {
         let mut planes = [L::u16s::splat(lanes, 0); 8];
@@ -255,8 +258,8 @@ fn slice_vector<L: Lanes>(
                     (planes[bit] & 0x0F0F, (planes[bit] >> 4) & 0x0F0F);
             }
         }
-        for (diagonal, plane) in diagonals.iter_mut().zip(planes) {
-            diagonal[vector] = plane.to_bytes();
+        for bit in 0..8 {
+            diagonals[bit][vector] = planes[bit].to_bytes();
         }
     }
 }
