@@ -43,9 +43,10 @@ spec:
                   fieldPath: metadata.name
           resources:
             # A worker starts one thread for each CPU of the limit. The requests default to the limits.
+            # A thread of the stars method may need 512 MB at N = 30.
             limits:
               cpu: "4"
-              memory: 256Mi
+              memory: 2Gi
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -22,7 +22,7 @@ set -euo pipefail
 shopt -s nullglob
 
 queens=${QUEENS:-queens}
-read -ra shard_options <<<"${QUEENS_WORKER_OPTIONS:---cpus-per-task=4 --mem-per-cpu=100M}"
+read -ra shard_options <<<"${QUEENS_WORKER_OPTIONS:---cpus-per-task=4 --mem-per-cpu=500M}"
 most_idle_rounds=${QUEENS_IDLE_ROUNDS:-3}
 
 # A user's defaults for these commands would hide jobs from this script.

@@ -40,6 +40,14 @@ fn main() -> Result<(), PlanError> {
     for (size, units, thinning) in [(19, 500, None), (24, 10, None), (28, 6, Some(60.0))] {
         bench(&mut criterion, &Plan::split(Problem::empty(size)?)?, units, thinning);
     }
+    for (size, units) in [(26, 10), (30, 2)] {
+        bench(
+            &mut criterion,
+            &Plan::stars(Problem::empty(size)?, None)?,
+            units,
+            Some(f64::INFINITY),
+        );
+    }
     for (size, rows) in [(16, 4), (20, 6)] {
         bench(&mut criterion, &Plan::prefix(Problem::empty(size)?, Some(rows))?, 200, None);
     }

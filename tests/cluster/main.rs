@@ -18,6 +18,7 @@ mod network;
 mod puppet;
 mod report;
 mod sites;
+mod stars;
 #[path = "../support/mod.rs"]
 mod support;
 mod trust;

@@ -61,7 +61,8 @@ impl Counter {
     /// Does about 1/`thinning` of a unit's work, chosen at random from `seed`.
     ///
     /// A `thinning` of 1 or less gives the whole unit, with weight 1. The colour split does at least
-    /// a vector of column sets, which is about a hundredth of a unit at N = 30.
+    /// a vector of column sets, which is about a hundredth of a unit at N = 30. The star method does
+    /// at least one count of each colour.
     pub fn sample(
         &mut self,
         plan: &Plan,

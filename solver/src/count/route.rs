@@ -8,8 +8,8 @@ use std::str::FromStr;
 pub enum Route {
     /// The faster one.
     Main,
-    /// For rechecks: `prefix` takes the rows in another order, and `split` swaps the roles of the
-    /// even and the odd columns.
+    /// For rechecks: `prefix` takes the rows in another order, `split` swaps the roles of the even
+    /// and the odd columns, and `stars` takes other stars and orders their rows differently.
     Other,
 }
 

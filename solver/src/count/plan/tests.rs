@@ -106,8 +106,8 @@ fn fingerprints_and_the_order_of_slots_are_pinned() {
         Plan::split(empty(29)).unwrap().with_ids(1000..2_000_000),
         Plan::prefix(empty(17), Some(4)).unwrap(),
         Plan::prefix(blocked, Some(2)).unwrap(),
-        Plan::stars(empty(30), None).unwrap(),
-        Plan::stars(empty(29), Some(8)).unwrap(),
+        Plan::stars(empty(30), Some(10)).unwrap(),
+        Plan::stars(empty(29), None).unwrap(),
     ];
     let seen = plans.map(|plan| {
         let ids: Vec<u64> = plan.units(0..plan.slots()).take(3).map(|unit| unit.id).collect();

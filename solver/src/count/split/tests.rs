@@ -80,22 +80,40 @@ fn large_boards_give_the_published_partial_sums() {
     }
 }
 
-/// The published ranges stop at N = 28 and are slow there, so these values are from a separate C
-/// program that visits every placement. It reproduces the published ranges of N = 25 to 28.
-#[test]
-fn the_largest_boards_give_the_values_of_another_program() {
-    let mut counter = Counter::new(Kernel::best()).unwrap();
+/// The published ranges stop at N = 28 and are slow there. So the even boards' values are from a
+/// separate C counter for AVX-512 that reproduces the published ranges of N = 25 to 28, and the odd
+/// boards' are from audit/audit.c. Both visit every placement, and share no code with this one.
+fn assert_largest_boards(slow: bool) {
+    // On an odd board the other route can skip no column set.
+    let is_slow = |size, route| size == 31 && route == Route::Other;
     let units = [
         (28, 0x2FC_F601, 745_190_548),
         (28, 0x6E8_915E, 704_460_848),
+        (29, 0x27F_FFC1, 18_891_400),
+        (29, 0xE50_009F, 20_880),
         (30, 0xABC_E5D4, 221_342_992),
+        (31, 0x7190_002F, 322_064),
         (32, 0x7FB9_C801, 206_987_464),
     ];
-    for (size, id, expected) in units {
-        for route in ROUTES {
-            assert_eq!(counter.values(&split(size), route, &[id], &GO_ON).unwrap(), [expected]);
+    for mut counter in counters() {
+        for (size, id, expected) in units {
+            for route in ROUTES.into_iter().filter(|&route| is_slow(size, route) == slow) {
+                let values = counter.values(&split(size), route, &[id], &GO_ON);
+                assert_eq!(values, Ok(vec![expected]), "{counter:?}, N = {size}, {route}");
+            }
         }
     }
+}
+
+#[test]
+fn the_largest_boards_give_the_values_of_another_program() {
+    assert_largest_boards(false);
+}
+
+#[test]
+#[ignore = "it takes a minute, so only .ci/run asks for it"]
+fn the_largest_odd_board_does_so_by_the_other_route() {
+    assert_largest_boards(true);
 }
 
 #[test]

@@ -16,6 +16,9 @@ const LISTING_COST: f32 = 25.0;
 /// What it costs to list a placement on the way to a core, in units of filtering it for one row.
 const PARENT_COST: f32 = 1.5;
 
+/// How much longer a list is for a queen in the first or last row than for one in the middle.
+const EDGE_GROWTH: f32 = 1.2;
+
 /// Every set that has the `fixed` rows and `chosen` of the `loose` ones, on a board `size` wide.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Family {
@@ -70,9 +73,10 @@ impl Growth {
     /// The other route pretends that the middle is higher, and so gets other stars and orders.
     fn new(size: usize, route: Route) -> Self {
         let middle = if route == Route::Main { 0.02 } else { -0.15 };
+        // The lean of the main route only breaks the ties between the top and the bottom.
         Self(std::array::from_fn(|row| {
             let offset = (2 * row + 1) as f32 / size.max(1) as f32 - 1.0 - middle;
-            1.0 + 1.2 * offset * offset
+            1.0 + EDGE_GROWTH * offset * offset
         }))
     }
 
@@ -192,6 +196,7 @@ impl Choice {
     fn anneal(&mut self, effort: usize) {
         let mut random = fastrand::Rng::with_seed(0);
         let steps = (effort * self.candidates.len()).min(Self::MOST_STEPS);
+        // At first an average candidate opens now and then. The last steps take only gains.
         let hottest = 0.5 * self.opening * self.candidates[self.candidates.len() / 2].growth;
         for step in 0..steps {
             let candidate = step % self.candidates.len();

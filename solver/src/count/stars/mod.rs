@@ -53,7 +53,7 @@ impl Plan {
     /// ```
     /// use queens_solver::{Plan, Problem};
     ///
-    /// assert_eq!(Plan::stars(Problem::empty(30)?, None)?.rim(), Some(10));
+    /// assert_eq!(Plan::stars(Problem::empty(30)?, None)?.rim(), Some(8));
     /// assert!(Plan::stars(Problem::empty(30)?, Some(7)).is_err());
     /// # Ok::<(), queens_solver::PlanError>(())
     /// ```

@@ -18,8 +18,9 @@ use crate::count::{Method, PlanError};
 pub(super) const EVEN: u32 = 0x5555_5555;
 pub(super) const ODD: u32 = !EVEN;
 
-/// A wider rim would share more work, but its units at N = 30 would take an hour.
-const WIDEST_DEFAULT: usize = 10;
+/// A wider rim shares more work, but its longest units at N = 30 take more than five minutes, which
+/// is too long for a node that may be preempted.
+const WIDEST_DEFAULT: usize = 8;
 
 /// A board, cut into a rim and a centre.
 #[derive(Clone, Copy, Debug)]
