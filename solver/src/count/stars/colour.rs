@@ -7,7 +7,6 @@
 //! another far column belongs to a later block, and such placements wait for it in the post.
 
 use std::collections::HashMap;
-use std::iter::successors;
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 
@@ -17,44 +16,14 @@ use super::cover::Star;
 use super::list::{Lists, Square};
 use super::placement::{Placement, RowDiagonals, list_outer};
 use super::post::{Parcel, Post};
+use super::reach::Reach;
 use super::tactics::Tactics;
-use super::targets::{Columns, Targets, subsets};
+use super::targets::{Columns, Targets};
 use super::tips::{Cells, Planes, TOGETHER, Tips};
+use super::tree::{Node, NodeId};
 use crate::bits::bits;
 use crate::count::CountError;
 use crate::count::lanes::Lanes;
-
-/// The odd columns, as near ones and far ones.
-pub(super) struct Reach {
-    all: Columns,
-    far: Columns,
-    /// The sets of near columns, by their size.
-    near_sets: Vec<Vec<Columns>>,
-}
-
-impl Reach {
-    /// The far columns are the central ones. They have the fewest open squares, so the least is posted.
-    pub(super) fn new(size: usize, near: usize) -> Self {
-        let all = (1u32 << (size / 2)) - 1;
-        let far = all >> near << (near / 2);
-        let sets = |columns| subsets(all ^ far, columns).map(|set| set as Columns).collect();
-        Self { all: all as Columns, far: far as Columns, near_sets: (0..=near).map(sets).collect() }
-    }
-
-    /// Every set of far columns, in ascending order.
-    fn blocks(&self) -> impl Iterator<Item = Columns> {
-        successors(Some(0), |&set: &Columns| {
-            (set != self.far).then(|| set.wrapping_sub(self.far) & self.far)
-        })
-    }
-
-    /// The sets of `queens` columns that have exactly these `far` ones.
-    fn sets(&self, queens: usize, far: Columns) -> impl Iterator<Item = Columns> {
-        let near =
-            queens.checked_sub(far.count_ones() as usize).and_then(|it| self.near_sets.get(it));
-        near.into_iter().flatten().map(move |near| near | far)
-    }
-}
 
 /// What to count.
 pub(super) struct Colour<'a> {
@@ -233,37 +202,6 @@ impl<L: Lanes> Tables<L> {
 
 /// A parcel for each column.
 type Parcels = [Parcel; 16];
-
-/// The stars whose cores start with the same `depth` rows, of which the first is number `star`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct NodeId {
-    star: usize,
-    depth: usize,
-}
-
-/// The cores as a tree, in which each node adds one row.
-struct Node {
-    id: NodeId,
-    /// The row that it adds. The root adds none.
-    row: RowDiagonals,
-    children: Vec<Node>,
-}
-
-impl Node {
-    fn of(size: usize, stars: &[Star], first: usize, depth: usize) -> Self {
-        let core = &stars[0].core;
-        let row =
-            core[..depth].last().map(|&row| RowDiagonals::inner(size, row)).unwrap_or_default();
-        let (mut children, mut next) = (Vec::new(), first);
-        if depth < core.len() {
-            for alike in stars.chunk_by(|one, other| one.core[depth] == other.core[depth]) {
-                children.push(Self::of(size, alike, next, depth + 1));
-                next += alike.len();
-            }
-        }
-        Self { id: NodeId { star: first, depth }, row, children }
-    }
-}
 
 /// For a colour with one inner queen or none. A count is at most the number of outer placements,
 /// which is at most Q(16), so it cannot overflow.

@@ -7,9 +7,11 @@
 
 use std::sync::atomic::AtomicBool;
 
-use super::colour::{Colour, Reach, Tables};
-use super::cover::{Covers, Family, Star};
+use super::colour::{Colour, Tables};
+use super::cover::{Covers, Family};
 use super::known;
+use super::layout::{Layout, Patch, Side, member_count};
+use super::reach::Reach;
 use super::tactics::Tactics;
 use super::targets::Targets;
 use super::units::{EVEN, ODD, Rim};
@@ -35,78 +37,6 @@ impl WithLanes for Tactics {
         let (covers, stored, matched) = Default::default();
         Box::new(Stars { lanes, tactics: self, covers, tables: None, stored, matched })
     }
-}
-
-/// One colour of a unit.
-struct Side {
-    even_columns: u32,
-    /// All rows that have the parity of its outer rows.
-    outer_parity: u32,
-    stars: Vec<Star>,
-    targets: Targets,
-}
-
-/// A unit, laid out for counting.
-struct Layout<'a> {
-    size: usize,
-    sides: [Side; 2],
-    /// t(C) for each target.
-    weights: Vec<u8>,
-    reach: Reach,
-    stop: &'a AtomicBool,
-}
-
-/// Some stars of each side, and those of their members that are to be paired.
-struct Patch<'a> {
-    stars: [&'a [Star]; 2],
-    /// Each member's number among all those of the stars, and its rows.
-    members: [Vec<(usize, u32)>; 2],
-}
-
-impl Patch<'_> {
-    fn pairs(&self) -> usize {
-        self.members[0].len() * self.members[1].len()
-    }
-}
-
-impl Layout<'_> {
-    /// Cuts the pairs of members into patches whose counts fit `cells`, where whole stars allow.
-    fn patches(&self, cells: usize) -> Vec<Patch<'_>> {
-        if self.weights.is_empty() {
-            return Vec::new();
-        }
-        let most = (cells / self.weights.len()).isqrt().max(1);
-        let [firsts, seconds] = self.sides.each_ref().map(|side| runs(&side.stars, most));
-        let pairs =
-            firsts.iter().flat_map(|&first| seconds.iter().map(move |&second| [first, second]));
-        let members = |stars: &[Star]| stars.iter().flat_map(Star::members).enumerate().collect();
-        pairs.map(|stars| Patch { stars, members: stars.map(members) }).collect()
-    }
-}
-
-/// Cuts `stars` into runs of at most `most` members, or of one star. Stars whose cores differ only
-/// in the last row share the most work, so they stay together where they fit.
-fn runs(stars: &[Star], most: usize) -> Vec<&[Star]> {
-    let share_parent = |one: &Star, other: &Star| {
-        one.core.iter().rev().skip(1).eq(other.core.iter().rev().skip(1))
-    };
-    let (mut runs, mut start, mut end) = (Vec::new(), 0, 0);
-    for siblings in stars.chunk_by(share_parent) {
-        for next in siblings.chunks(if member_count(siblings) > most { 1 } else { siblings.len() })
-        {
-            if start < end && member_count(&stars[start..end + next.len()]) > most {
-                runs.push(&stars[start..end]);
-                start = end;
-            }
-            end += next.len();
-        }
-    }
-    runs.push(&stars[start..]);
-    runs
-}
-
-fn member_count(stars: &[Star]) -> usize {
-    stars.iter().map(|star| star.tips.len()).sum()
 }
 
 impl<L: Lanes> Stars<L> {

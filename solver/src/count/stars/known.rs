@@ -2,8 +2,9 @@
 
 use std::sync::atomic::AtomicBool;
 
-use super::colour::{Colour, Reach, Tables};
+use super::colour::{Colour, Tables};
 use super::cover::Star;
+use super::reach::Reach;
 use super::tactics::Tactics;
 use super::targets::Targets;
 use super::units::{EVEN, Rim};

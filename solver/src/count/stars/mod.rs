@@ -18,18 +18,22 @@
 //! It shares no search, table or weight with `split`, so that each is a check on the other.
 //! docs/method.md has the derivation and a worked unit.
 
+mod annealing;
 mod colour;
 mod cover;
 mod engine;
 mod known;
+mod layout;
 mod list;
 mod placement;
 mod post;
+mod reach;
 mod tactics;
 mod targets;
 #[cfg(test)]
 mod tests;
 mod tips;
+mod tree;
 mod units;
 
 use self::tactics::Tactics;

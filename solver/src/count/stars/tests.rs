@@ -84,7 +84,7 @@ fn units_have_the_values_of_the_oracle() {
 }
 
 /// The values are from a separate C program, which shares no code with this one. A plain recursive
-/// counter agreed with it on all but the unit of N = 27.
+/// counter agreed with it on all but the unit of N = 27. The value for N = 32 is from audit/audit.c.
 #[test]
 fn large_units_give_the_values_of_another_program() {
     let units = [
@@ -95,6 +95,7 @@ fn large_units_give_the_values_of_another_program() {
         (29, 8, 21_630_878, 106_177_968_992),
         (30, 8, 76_096_446, 83_853_153_272),
         (31, 8, 144_810_111, 87_843_906_816),
+        (32, 8, 23_130, 32_401_084_408),
     ];
     for (mut counter, turn) in counters().zip(0..) {
         // The routes take turns, since each unit takes a second or so.
