@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::ensure;
-use queens_ledger::published;
+use queens_ledger::{Shard, published};
 use queens_protocol::status::JobStatus;
 use queens_solver::Plan;
 use queens_worker::allowed_cores;
@@ -60,9 +60,9 @@ pub(crate) fn name_units(ids: Range<u64>) -> String {
     format!("the units {:#x}..{:#x}", ids.start, ids.end)
 }
 
-/// A shard, as the `part` of a total.
-pub(crate) fn name_shard(shard: impl fmt::Display) -> String {
-    format!("shard {shard}, which `queens merge` adds to the others")
+/// A shard, as the `part` of a total. All the shards together are no part, so their sum is checked.
+pub(crate) fn name_shard(shard: Shard) -> Option<String> {
+    (!shard.is_whole()).then(|| format!("shard {shard}, which `queens merge` adds to the others"))
 }
 
 impl Total {
@@ -72,7 +72,7 @@ impl Total {
         Ok(Some(Self {
             plan: job.plan.parse()?,
             value: count.parse()?,
-            part: job.shard.map(name_shard),
+            part: job.shard.and_then(name_shard),
             details: json!(job),
         }))
     }

@@ -72,7 +72,7 @@ fn short_runs() -> bool {
         };
         runs.iter().map(of_run).collect()
     };
-    let samples: f64 = runs.iter().map(|run| run["samples"].as_f64().unwrap()).sum();
+    let samples: f64 = runs.iter().map(|run| run["samples_with_units"].as_f64().unwrap()).sum();
     show("estimate 19: samples in a run", samples / RUNS as f64);
     let (costs, truth) = (read("core_seconds"), published::count(19).unwrap().0 as f64);
     let mean_cost = costs.iter().map(|cost| cost.value).sum::<f64>() / RUNS as f64;

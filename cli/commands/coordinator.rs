@@ -34,7 +34,7 @@ pub(crate) struct Args {
     /// The directory for results and access files [default: ~/.local/state/queens]
     #[arg(long, value_name = "DIR")]
     state: Option<PathBuf>,
-    /// The address to listen on: 0.0.0.0 admits other hosts, [::] over IPv6 too, and port 0 picks a free port
+    /// The address to listen on: 0.0.0.0 admits other hosts, `[::]` over IPv6 too, and port 0 picks a free port
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7878")]
     listen: Address,
     /// The address to put in the access files [default: the listening one, or this host's name]

@@ -137,7 +137,7 @@ fn as_job(args: &Args, member: Option<Member>) -> anyhow::Result<Exit> {
         note!("{cause} at {}. {way_on}.", human::percent(job.progress));
         return args.total.print_without_count(json!(job), Exit::Incomplete);
     };
-    total.part = args.shard.map(name_shard);
+    total.part = args.shard.and_then(name_shard);
     total.details["kernel"] = compute.kernel.to_string().into();
     total.details["seconds"] = start.elapsed().as_secs_f64().into();
     let time_left = timeout.map(|timeout| timeout.saturating_sub(start.elapsed()));
@@ -188,10 +188,14 @@ fn in_ledger(
 /// Counts rooks, or symmetric solutions.
 fn in_one_step(args: &Args, member: Option<Member>) -> anyhow::Result<Exit> {
     let is_job = args.workers.is_some() || args.state.is_some() || args.out.is_some();
+    let what = match args.symmetry {
+        Some(_) => "symmetric solutions are counted",
+        None => "rooks are counted by a formula,",
+    };
     ensure!(
         !is_job && args.from.is_empty() && !args.plan.names_units(),
-        "rooks and symmetric solutions are counted in one step: leave out --workers, --state, \
-         --shard, --out, --from, --method, --prefix-rows and --units"
+        "{what} in one step: leave out --workers, --state, --shard, --out, --from, --method, \
+         --prefix-rows, --rim and --units"
     );
     let piece = args.piece.piece();
     let board = args.plan.board(piece)?;

@@ -95,7 +95,7 @@ impl Outlook<'_> {
     }
 
     fn json(&self) -> Value {
-        let Forecast { total, core_seconds, samples } = self.forecast;
+        let Forecast { total, core_seconds, draws, samples } = self.forecast;
         let mut object = json!({
             "n": self.plan.problem().size(),
             "method": self.plan.method().to_string(),
@@ -104,7 +104,8 @@ impl Outlook<'_> {
             "cores": self.cores,
             "estimated_count": format!("{:.0}", total.value),
             "estimated_count_margin": total.margin.map(|margin| format!("{margin:.0}")),
-            "samples": samples,
+            "samples": draws,
+            "samples_with_units": samples,
             "seed": self.seed.to_string(),
         });
         let mut add_cost = |of: &str, cost: Estimate| {
@@ -124,7 +125,11 @@ impl Outlook<'_> {
 
     fn text(&self) -> String {
         let Self {
-            plan, kernel, seed, forecast: Forecast { total, core_seconds, samples }, ..
+            plan,
+            kernel,
+            seed,
+            forecast: Forecast { total, core_seconds, samples, .. },
+            ..
         } = *self;
         let number = |Estimate { value, margin }| {
             margin.map_or(format!("about {}", figure(value)), |it| with_margin(value, it))
@@ -162,7 +167,7 @@ impl Outlook<'_> {
 
     /// Why each figure that lacks an interval does.
     fn doubts(&self) -> Vec<String> {
-        let Forecast { total, core_seconds, samples } = self.forecast;
+        let Forecast { total, core_seconds, samples, .. } = self.forecast;
         let mut doubts = Vec::new();
         let mut add = |what: &str, why: &str| {
             doubts.push(format!("There is no interval for {what}: {why}. Give more --seconds."));

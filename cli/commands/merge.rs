@@ -73,6 +73,6 @@ fn merge(args: Args) -> anyhow::Result<Exit> {
         return args.total.print_without_count(details, Exit::Incomplete);
     };
     args.units.iter().for_each(|ids| note_if_empty(tally.plan(), ids));
-    let part = args.units.map(name_units).or(args.shard.map(name_shard));
+    let part = args.units.map(name_units).or(args.shard.and_then(name_shard));
     args.total.print(Total { plan: tally.plan().clone(), value, part, details }, None)
 }

@@ -87,7 +87,7 @@ mod tests {
     fn the_verdict_names_the_cheapest_and_what_it_is_unsure_of() {
         let costing = |value: f64, margin| {
             let estimate = Estimate { value, margin };
-            Forecast { total: estimate, core_seconds: estimate, samples: 40 }
+            Forecast { total: estimate, core_seconds: estimate, draws: 40, samples: 40 }
         };
         let against = |prefix| {
             Costs(vec![(Method::Prefix, prefix)]).verdict(Method::Split, costing(10.0, Some(1.0)))

@@ -32,7 +32,9 @@ pub(crate) struct Forecast {
     pub(crate) total: Estimate,
     /// Its CPU time, in seconds.
     pub(crate) core_seconds: Estimate,
-    /// How many draws that rests on, without those that had no unit.
+    /// How many draws that rests on.
+    pub(crate) draws: u64,
+    /// The same, without those that had no unit.
     pub(crate) samples: u64,
 }
 
@@ -191,6 +193,7 @@ impl<'a> Survey<'a> {
         (samples >= 2 || known == population).then(|| Forecast {
             total: estimate(plain.value, squares.value),
             core_seconds: estimate(plain.seconds, squares.seconds),
+            draws: drawn,
             samples,
         })
     }

@@ -1,6 +1,6 @@
 //! What was computed twice, how independent the second time was, and what it could have missed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use queens_ledger::{ComputerId, Ledger, Sample, Shard};
@@ -87,23 +87,17 @@ pub(crate) struct Recheck {
 impl Recheck {
     /// Those that any computer of the ledger took part in.
     pub(crate) fn all(ledger: &Ledger, is_wanted: fn(&Sample) -> bool) -> Vec<Self> {
-        let mut crews: BTreeMap<Sample, BTreeSet<ComputerId>> = BTreeMap::new();
-        for computer in ledger.computers.values() {
-            if let Some(sample) = computer.provenance.sample.filter(is_wanted) {
-                crews.entry(sample).or_default().insert(computer.id);
-            }
-        }
-        crews.iter().map(|(&sample, crew)| Self::of(ledger, sample, crew)).collect()
+        let mut samples: BTreeSet<Sample> = ledger.samples.clone();
+        samples.extend(ledger.computers.values().filter_map(|it| it.provenance.sample));
+        samples.into_iter().filter(is_wanted).map(|sample| Self::of(ledger, sample)).collect()
     }
 
     /// It picks the sample anew, so nothing rests on what the ledger claims but the seed and share.
-    fn of(ledger: &Ledger, sample: Sample, crew: &BTreeSet<ComputerId>) -> Self {
+    fn of(ledger: &Ledger, sample: Sample) -> Self {
         let (tally, plan) = (&ledger.tally, ledger.tally.plan());
         let by_coordinator = sample == Sample::of_job(plan, sample.share, sample.within);
-        // A coordinator does not repeat the rechecks that it was given with `--from`.
-        let own =
-            tally.rechecked().filter(|(_, computer)| by_coordinator || crew.contains(computer));
-        let done: RangeSet<u64> = own.map(|(slots, _)| slots).collect();
+        // No recheck repeats what an earlier one did, so it does not matter who computed a unit.
+        let done: RangeSet<u64> = tally.rechecked().map(|(slots, _)| slots).collect();
         let units = |slots: &Range<u64>| plan.units(slots.clone()).count() as u64;
         let (mut picked, mut missed, mut left) = (0, 0, Vec::new());
         let (covered, part) = (tally.covered(), Shard::slots_of(sample.within, plan));

@@ -19,7 +19,9 @@ set -euo pipefail
 
 queens=${QUEENS:-queens}
 workers=${QUEENS_WORKERS:-8}
-read -ra worker_options <<<"${QUEENS_WORKER_OPTIONS:---cpus-per-task=4 --mem-per-cpu=500M}"
+# A thread of the stars method needs more memory than one of the others.
+if [[ $* == *stars* || $* == *--rim* ]]; then memory=500M; else memory=100M; fi
+read -ra worker_options <<<"${QUEENS_WORKER_OPTIONS:---cpus-per-task=4 --mem-per-cpu=$memory}"
 port=${QUEENS_PORT:-0}
 idle_exit=${QUEENS_IDLE_EXIT:-10m}
 top_up_every=${QUEENS_TOP_UP_EVERY:-10m}

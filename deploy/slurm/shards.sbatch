@@ -22,7 +22,9 @@ set -euo pipefail
 shopt -s nullglob
 
 queens=${QUEENS:-queens}
-read -ra shard_options <<<"${QUEENS_WORKER_OPTIONS:---cpus-per-task=4 --mem-per-cpu=500M}"
+# A thread of the stars method needs more memory than one of the others.
+if [[ $* == *stars* || $* == *--rim* ]]; then memory=500M; else memory=100M; fi
+read -ra shard_options <<<"${QUEENS_WORKER_OPTIONS:---cpus-per-task=4 --mem-per-cpu=$memory}"
 most_idle_rounds=${QUEENS_IDLE_ROUNDS:-3}
 
 # A user's defaults for these commands would hide jobs from this script.

@@ -29,6 +29,11 @@ impl Shard {
         shard.map_or(0..plan.slots(), |shard| shard.slots(plan.slots()))
     }
 
+    /// Whether it runs from the first shard to the last, and so covers the whole plan.
+    pub fn is_whole(self) -> bool {
+        self.indices() == (0..self.count)
+    }
+
     /// The indices that it covers.
     pub fn indices(self) -> Range<u32> {
         self.first..self.last + 1

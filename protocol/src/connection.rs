@@ -83,7 +83,7 @@ impl Connection {
         };
         let outward = async {
             while let Some(message) = receiver.recv().await {
-                sink.feed(message).await?;
+                sink.feed(message.for_version(self.version)).await?;
                 if receiver.is_empty() {
                     sink.flush().await?;
                 }

@@ -21,7 +21,7 @@ pub mod status;
 
 pub use access::{Access, Role};
 pub use address::{Address, host_name};
-pub use codec::{Codec, MAX_FRAME_BYTES, WireError};
+pub use codec::{Codec, MAX_FRAME_BYTES, Message, WireError};
 pub use connection::{Connection, HANDSHAKE_TIME};
 pub use dial::{AccessFile, DialError, Dialer};
 pub use job::{JobId, JobSpec};

@@ -150,7 +150,7 @@ pub enum Query {
     Import(Vec<Computer>, Vec<Record>),
     /// Answered by [`Answer::Stake`].
     Discard {
-        /// Whose results.
+        /// The computers whose results are to be voided.
         target: Target,
         /// Without this, nothing changes.
         confirmed: bool,
@@ -187,7 +187,7 @@ impl Query {
 pub enum Target {
     /// All that ran on a host.
     Host(Label),
-    /// One.
+    /// The one with this id.
     Worker(ComputerId),
 }
 

@@ -139,8 +139,13 @@ fn each_recheck_has_its_seed_its_share_and_its_chances() {
     let [done, unfinished] = [0, 1].map(|place| &count["rechecks"][place]);
     let facts = |it: &Value| json!([it["seed"], it["percent"], it["units_recomputed"]]);
     assert_eq!(facts(done), json!(["7", 25.0, first]));
-    assert_eq!(facts(unfinished), json!([u64::MAX.to_string(), 50.0, half]));
-    assert!(done["units_picked"] == first && unfinished["units_picked"].as_u64() > half.as_u64());
+    let alone = &only_count(&sandbox, "whole r9")["rechecks"][0];
+    assert_eq!(facts(alone), json!([u64::MAX.to_string(), 50.0, half]));
+    assert_eq!(done["units_picked"], first);
+    // Of the picks in its missing shard, the first recheck happens to have computed some.
+    let [recomputed, picked] =
+        ["units_recomputed", "units_picked"].map(|it| unfinished[it].as_u64());
+    assert!(half.as_u64() < recomputed && recomputed < picked, "{unfinished:#}");
     let missed = 1.0 - first.as_f64().unwrap() / count["units_done"].as_f64().unwrap();
     let chance = |wrong: &str| done["escape_chance"][wrong].as_f64().unwrap();
     assert!(

@@ -11,7 +11,7 @@ use crate::support::{Sandbox, published};
 pub(crate) fn recast(sandbox: &Sandbox, from: &str, to: &str, host: &str, mut error: u64) {
     let mut ledger = None;
     let header = Ledger::read_into(&mut ledger, &sandbox.path(from)).unwrap().header;
-    let Ledger { tally, mut computers } = ledger.unwrap();
+    let Ledger { tally, mut computers, .. } = ledger.unwrap();
     computers.values_mut().for_each(|computer| computer.host = Label::new(host));
     let mut copy = Ledger { computers, ..Ledger::new(header.plan.clone()) };
     for mut record in tally.records() {
@@ -164,4 +164,37 @@ fn a_disagreement_is_traced_to_its_lines_and_mended_without_a_coordinator() {
     sandbox.run("merge bad --discard-host sikc").fails(2, "the hosts are sick");
     sandbox.run("merge bad --discard-worker 0123456789abcdef").fails(2, "no result here is from");
     sandbox.run("merge s0 bad --discard-host sick --out bad").fails(2, "--force");
+}
+
+#[test]
+fn all_the_shards_together_are_held_to_the_published_count() {
+    let sandbox = Sandbox::new();
+    sandbox.run("count 10 --out right").ok();
+    recast(&sandbox, "right", "wrong", "liar", 8);
+    let merged = sandbox.run("merge wrong --shard 0-63/64");
+    assert!(merged.code == Some(1) && merged.stderr.contains("Mismatch"), "{merged:#?}");
+}
+
+#[test]
+fn a_recheck_that_builds_on_a_smaller_one_is_finished() {
+    let sandbox = Sandbox::new();
+    sandbox.run("count 12 --out whole").ok();
+    for (share, shard) in [(10, 0), (10, 1), (30, 0), (30, 1)] {
+        let flags = format!("--sample {share}% --seed 7 --shard {shard}/2 --out k{shard}");
+        sandbox.run(&format!("verify whole {flags}")).ok();
+    }
+    let merged = sandbox.run("merge whole k0 k1");
+    assert!(merged.ok() == published(12) && !merged.stderr.contains("unfinished"), "{merged:#?}");
+}
+
+#[test]
+fn one_worker_that_served_two_rechecks_leaves_both_in_the_report() {
+    let sandbox = Sandbox::new();
+    let _cluster = (sandbox.coordinator(""), sandbox.worker(""));
+    for job in 1..=2 {
+        sandbox.run(&format!("submit 12 --shard {}/2 --recheck 20% --wait", job - 1)).ok();
+        sandbox.run(&format!("export {job} --out e{job}")).ok();
+    }
+    let report = sandbox.run("report e1 e2 --json").json();
+    assert_eq!(report["counts"][0]["rechecks"].as_array().unwrap().len(), 2, "{report:#}");
 }

@@ -4,7 +4,9 @@
 use std::fmt::Debug;
 
 use bytes::BytesMut;
-use queens_protocol::{Answer, Codec, FromWorker, Reply, Request, ToWorker};
+use queens_protocol::{
+    Answer, Codec, FIRST_WIRE_VERSION, FromWorker, Message, Reply, Request, ToWorker, WIRE_VERSION,
+};
 use tokio_util::codec::{Decoder, Encoder};
 
 use crate::puppet::Puppet;
@@ -75,4 +77,18 @@ fn what_a_worker_of_wire_1_said_finishes_the_same_jobs() {
         awaited.retain(|reply| *reply != heard);
     }
     assert_eq!([sandbox.run("wait 1").ok(), sandbox.run("wait 2").ok()], ["4", "4"]);
+}
+
+#[test]
+fn a_command_of_wire_1_is_not_given_the_sum_of_a_shard() {
+    let sandbox = Sandbox::new();
+    let _coordinator = sandbox.coordinator("");
+    sandbox.run("submit 8").ok();
+    sandbox.run("submit 9 --shard 0/2").ok();
+    let is_refused = |job, version| {
+        let reply = Reply::Client(Answer::Job(Box::new(sandbox.job(job))));
+        matches!(reply.for_version(version), Reply::Refused(_))
+    };
+    assert!(is_refused(2, FIRST_WIRE_VERSION));
+    assert!(!is_refused(1, FIRST_WIRE_VERSION) && !is_refused(2, WIRE_VERSION));
 }

@@ -10,7 +10,7 @@ mod tests;
 mod text;
 mod write;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::ops::RangeInclusive;
 
@@ -18,7 +18,7 @@ pub use growing::LedgerFile;
 use queens_solver::{Plan, PlanError};
 pub use read::{Found, Reader, Reading};
 
-use crate::{Computer, ComputerId, OwnerError, Shard, Tally};
+use crate::{Computer, ComputerId, OwnerError, Sample, Shard, Tally};
 
 const MAGIC: &str = "queens-ledger";
 const VERSION: u32 = 1;
@@ -61,12 +61,14 @@ pub struct Ledger {
     pub tally: Tally,
     /// Who computed them.
     pub computers: HashMap<ComputerId, Computer>,
+    /// Every recheck that the files name. One computer may have served another in each file.
+    pub samples: BTreeSet<Sample>,
 }
 
 impl Ledger {
     /// A ledger with no results.
     pub fn new(plan: Plan) -> Self {
-        Self { tally: Tally::new(plan), computers: HashMap::new() }
+        Self { tally: Tally::new(plan), computers: HashMap::new(), samples: BTreeSet::new() }
     }
 }
 

@@ -114,7 +114,10 @@ impl Ledger {
         }
         let slots = Shard::slots_of(shard, self.tally.plan());
         reader.visit(|found| match found {
-            Found::Computer(computer) => _ = computer.add_to(&mut self.computers),
+            Found::Computer(computer) => {
+                self.samples.extend(computer.provenance.sample);
+                computer.add_to(&mut self.computers);
+            }
             Found::Record { record, units, .. } => self.add_within(record, units, &slots),
         })
     }

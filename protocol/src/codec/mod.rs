@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio_util::codec::{Decoder, Encoder, LengthDelimitedCodec};
 
-use crate::{Reply, Request};
+use crate::{Answer, FIRST_WIRE_VERSION, Reply, Request};
 
 /// The most bytes in a frame. A request has fewer.
 pub const MAX_FRAME_BYTES: usize = 1 << 16;
@@ -48,9 +48,16 @@ pub enum WireError {
 
 /// A message in one direction, with that direction's bound.
 pub trait Message: Serialize + DeserializeOwned {
+    /// The most bytes that one message may take.
     const MAX_BYTES: usize;
 
+    /// Reads one whole message.
     fn parse(bytes: &[u8]) -> Result<Self, WireError>;
+
+    /// What to send in its place to a peer of this version, which may be unable to read it right.
+    fn for_version(self, _version: u32) -> Self {
+        self
+    }
 }
 
 impl Message for Request {
@@ -66,6 +73,21 @@ impl Message for Reply {
 
     fn parse(bytes: &[u8]) -> Result<Self, WireError> {
         parse::<Self, { MAX_REPLY_BYTES * DECODED_PER_BYTE }>(bytes)
+    }
+
+    fn for_version(self, version: u32) -> Self {
+        match self {
+            // The first release knows of no such job, and would print its sum as the whole count.
+            Self::Client(Answer::Job(job))
+                if version == FIRST_WIRE_VERSION && job.shard.is_some() =>
+            {
+                Self::Refused(format!(
+                    "job {} counts only a shard, which this queens would take for the total: upgrade queens",
+                    job.id
+                ))
+            }
+            reply => reply,
+        }
     }
 }
 

@@ -100,7 +100,7 @@ fn only_a_plans_units_have_values() {
 fn a_count_stops_in_mid_unit_and_the_counter_goes_on() {
     for mut counter in counters() {
         for (plan, id) in
-            [(prefix(30, 1), 0), (split(32), 0x0C3C_3C3C), (stars(32, 10), 0x3C3_5A5A)]
+            [(prefix(30, 1), 0), (split(32), 0x0C3C_3C3C), (stars(30, 10), 10_023_563)]
         {
             let (stop, started) = (AtomicBool::new(false), Barrier::new(2));
             thread::scope(|scope| {

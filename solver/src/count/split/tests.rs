@@ -64,6 +64,7 @@ fn split_units_have_the_values_of_the_oracle() {
 /// Sums over ranges of ids, from the runs that ColorSplit published:
 /// github.com/SergeyChere/colorsplit-nqueens.
 #[test]
+#[ignore = "it takes a minute with AVX2, so only .ci/run asks for it"]
 fn large_boards_give_the_published_partial_sums() {
     let sums: [(usize, Range<u64>, u64); 7] = [
         (25, 33_374_208..33_382_400, 1720),
