@@ -6,6 +6,7 @@
 
 mod efficiency;
 mod history;
+mod hopeless;
 mod intervals;
 mod load;
 mod overhead;
@@ -21,7 +22,7 @@ use std::process::ExitCode;
 /// Its name, and a function that says whether its targets are met.
 type Benchmark = (&'static str, fn() -> bool);
 
-const BENCHMARKS: [Benchmark; 15] = [
+const BENCHMARKS: [Benchmark; 16] = [
     ("load", load::run),
     ("restart-1", || storage::restart(1)),
     ("restart-64", || storage::restart(64)),
@@ -31,6 +32,7 @@ const BENCHMARKS: [Benchmark; 15] = [
     ("ledgers-1", || storage::ledgers(1)),
     ("ledgers-64", || storage::ledgers(64)),
     ("merges", storage::merges),
+    ("hopeless", hopeless::run),
     ("workers", overhead::of_workers),
     ("delay", overhead::of_delay),
     ("efficiency", efficiency::run),
