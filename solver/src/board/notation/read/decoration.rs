@@ -26,10 +26,9 @@ pub(super) fn plain_line(bytes: Vec<u8>) -> Option<String> {
         text = text.replace("-->", ":").replace("->", ":").replace("=>", ":");
     }
     // Stars in a row of squares are marks. Anywhere else they are Markdown.
-    if text.matches("**").count() > 1 && (text.matches('|').count() > 2 || Row::of(&text).is_none())
-    {
-        text = text.replace("**", "");
-    }
+    let is_row = || Row::of(text.trim_start_matches(char::is_alphabetic)).is_some();
+    let is_bold = || text.matches("**").count() > 1 && (text.matches('|').count() > 2 || !is_row());
+    text = if text.contains('*') && is_bold() { text.replace("**", "") } else { text };
     Some(index(&text).map(|index| text.replacen(index, " ", 1)).unwrap_or(text))
 }
 
@@ -58,7 +57,7 @@ fn comment_start(text: &str) -> usize {
         _ => false,
     };
     let after_space = |at: usize| matches!(text.as_bytes()[..at], [] | [b'"'] | [.., b' ' | b'\t']);
-    (0..text.len()).find(|&at| after_space(at) && starts_comment(at)).unwrap_or(text.len())
+    (0..text.len()).find(|&at| starts_comment(at) && after_space(at)).unwrap_or(text.len())
 }
 
 /// R's `[1]`, `[1,]` or `[,1] [,2]`, the `1.` of a numbered list, or SymPy's spacer `[    ]`.
@@ -77,7 +76,8 @@ fn index(text: &str) -> Option<&str> {
 
 /// Drops brackets around a cell, a type or an index: `[Q][ ]`, `int64(2)`, `int(1..8)`, `q[0]`.
 pub(super) fn without_wrappers(text: String) -> String {
-    let Some(outermost) = text.find(OPENERS) else { return text };
+    let has_names_or_cells = || text.contains(char::is_alphabetic) || !text.contains(',');
+    let Some(outermost) = text.find(OPENERS).filter(|_| has_names_or_cells()) else { return text };
     let is_cell = |it: &str| it.split_once('[').is_some_and(|it| it.1.trim().chars().count() < 2);
     if text.matches(']').count() > 1 && trim(&text).split_terminator(']').all(is_cell) {
         return format!("{}|", trim(&text).replace(']', "").replace('[', "| "));

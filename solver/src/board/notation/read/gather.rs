@@ -9,9 +9,9 @@ use super::labels::{self, not_a_board, suggests_pieces};
 use super::lists::{LAST_SHORT_FILE, List, Style};
 use super::strip::Strip;
 use super::text::{DELIMITERS, Text, excerpt, number, trim, words};
-use super::{Entry, Format, Result, fen};
-use crate::board::{Board, Piece, Square};
+use super::{Board, Entry, Format, Piece, Result, Square, fen};
 
+const MOST_NOTES: usize = 10_000;
 pub(super) const NOT_A_PAIR: &str = "is not a pair: write a row and a column, as in [[1, 2]]";
 
 #[derive(Default)]
@@ -32,7 +32,7 @@ pub(super) struct Gatherer {
     pub(super) pair: Style,
     pub(super) target: Option<usize>,
     /// The board of which more may follow, in one form or the other, and its label with its line.
-    grid: Grid,
+    pub(super) grid: Grid,
     list: List,
     label: (usize, String),
     /// Where `list` is labelled as one axis, the list before it, which was labelled as the other.
@@ -59,7 +59,7 @@ impl Gatherer {
             _ if self.target.is_some() => Err(text.refused(NOT_A_PAIR)),
             Strip::Row(row) => self.row(text, row),
             Strip::Axes(first) => self.reopen(named()).map(|()| self.table = Some((2, first))),
-            Strip::Places(style, list) => self.places(List::new(style, line, list.concat())),
+            Strip::Places(style, list) => self.places(List::new(style, line, list)),
             Strip::Fen => self.close().and_then(|()| self.emit(Format::Fen, fen::parse(text)?)),
         }
     }
@@ -67,12 +67,14 @@ impl Gatherer {
     fn row(&mut self, text: Text, row: Row) -> Result<()> {
         let is_column = self.list.width == 1 && self.list.numbers != [row.cells.len() as u32];
         let (line, size, is_headed) = (text.line, self.size(), self.list.heads().is_some());
+        let is_title = matches!(self.list.numbers[..], [file, _] if file > LAST_SHORT_FILE);
         match (&*row.cells, number(trim(text.text))) {
             // A list of one number to a line can hold 100 or 101, which are rows of bits too.
             (_, Some(bits @ 100..)) if is_column => return self.numbers(text, vec![bits]),
             // Alone, these are an empty comment, and the end of a game.
             ("#", _) if self.size() != Some(1) => return self.gap(),
             ("*", _) if matches!(self.last, Some((Format::Fen, _))) => return Ok(()),
+            _ if is_title && self.list.style == Style::Square => self.close()?,
             _ if row.is_filler => self.gap()?,
             _ if is_headed && row.cells.contains(|cell| cell != '1') => self.list = List::default(),
             _ if self.list.len() > 0 => self.reopen(List::default())?,
@@ -86,12 +88,12 @@ impl Gatherer {
         // Within a grid, they are a row with a label or a slip, unless they label its columns.
         let is_run = numbers.len() > 2 && numbers.is_sorted_by(|a, b| a + 1 == *b);
         let is_padded = self.grid.filled > 1 && self.grid.uses_blanks() && text.text.len() > 3;
-        let is_row = !is_run && (is_padded || self.lacks_rows());
+        let is_row = !is_run && (is_padded || self.grid.lacks_rows());
         if let Some(row) = is_row.then(|| Row::of(text.text)).flatten() {
             return self.row(text, row);
         }
         let delimiter = DELIMITERS.into_iter().find(|&it| trim(text.text).contains(it));
-        let fields = trim(text.text).split(delimiter.unwrap_or('\0')).map(trim);
+        let fields = trim(text.text).split([delimiter.unwrap_or('\0')]).map(trim);
         // Dropping an empty cell would move the later pieces up a row.
         if matches!(delimiter, Some(',' | ';')) && fields.clone().any(str::is_empty) {
             refuse!(line, "a cell is empty: for no piece write a dot, as in `4x4: 2 . 1 3`");
@@ -147,10 +149,6 @@ impl Gatherer {
         self.close_if(self.list.len() > most.unwrap_or(usize::MAX).min(Board::MAX_SIZE) + 1)
     }
 
-    pub(super) fn lacks_rows(&mut self) -> bool {
-        self.grid.filled > 0 && self.grid.lone_ones().is_none() && !self.grid.is_complete()
-    }
-
     /// Whether the open list has a piece for each row of a board that can have a solution.
     fn is_full(&self) -> bool {
         let count = self.list.len();
@@ -176,12 +174,13 @@ impl Gatherer {
         let may_go_on = self.list.is_short() || self.list.len() == 1;
         self.close_if(self.list.style != Style::Columns || !may_go_on)?;
         if labels::suggests_blocks(remark) && !remark.to_lowercase().contains("queen") {
-            self.label = (line, trim(remark).into());
+            self.label = (line, remark.to_lowercase());
         }
         self.note(line, remark)
     }
 
     fn note(&mut self, line: usize, passed_over: &str) -> Result<()> {
+        self.notes.truncate(MOST_NOTES);
         self.notes.push(format!("line {line}: passed over {}", excerpt(passed_over)));
         Ok(())
     }
@@ -189,16 +188,17 @@ impl Gatherer {
     pub(super) fn label(&mut self, line: usize, label: &str) -> Result<()> {
         let axes = [label, &self.label.1].map(labels::axis);
         let keys = [label, &self.label.1].map(|label| labels::index(label).map(|it| it.0));
+        let step = keys[0].zip(keys[1]).map(|(key, last)| key.abs_diff(last));
         let is_first = self.list.style == Style::Columns && self.other_axis.is_none();
         // `x` and `y` may also name two boards.
-        let is_clear = !"xy".contains(label) || self.list.numbers.is_sorted();
+        let is_clear = !"xyXY".contains(label) || self.list.numbers.is_sorted();
         if labels::suggests_blocks(label) {
-            return Err(labels::unknown(line, label));
-        } else if matches!(keys, [Some(a), Some(b)] if a.abs_diff(b) != 1) && self.lacks_rows() {
+            return Err(labels::unknown(line, &label.to_lowercase()));
+        } else if step.is_some_and(|step| step != 1) && self.grid.lacks_rows() {
             refuse!(line, "`{label}` is out of order: put the rows in order");
         } else if matches!(axes, [Some(a), Some(b)] if a != b) && is_first && is_clear {
             self.other_axis = Some(take(&mut self.list));
-        } else if is_first || self.list.width > 2 || self.grid.is_complete() {
+        } else if is_first || self.list.width > 2 || step != Some(1) && self.grid.is_complete() {
             self.reopen(List::default())?;
         }
         self.target = self.target.filter(|_| self.pair == Style::Term);
@@ -243,10 +243,12 @@ impl Gatherer {
         let is_figure = |number| if self.label.1.is_empty() { is_total } else { number > 1 };
         match (list.style, &list.numbers[..]) {
             (_, &[figure]) if is_figure(figure) => self.note(line, &figure.to_string()),
-            (_, [0]) if base.is_none() => self.emit(Format::Grid, Entry::new(line, 1)?),
+            (_, [0]) if base.is_none() => {
+                self.emit(Format::Grid, Entry::new(line, 1, [].into_iter())?)
+            }
             (_, bits @ [..2, ..2, ..2, ..2]) if is_narrow => {
                 let ones = (0..4).filter(|&at| bits[at] == 1).map(|at| Square::new(at / 2, at % 2));
-                self.emit(Format::Grid, Entry::new(line, 2)?.with(ones)?)
+                self.emit(Format::Grid, Entry::new(line, 2, ones)?)
             }
             _ if is_narrow && list.largest <= 2 && list.zeros == 0 => {
                 let mut each = list.pairs().map(|it| List::new(Style::Columns, it.0, it.1.into()));
@@ -261,18 +263,19 @@ impl Gatherer {
         }
     }
 
-    /// Passes on a board that is not an instance. If it is full, any label must mean pieces.
+    /// Passes on a board that is not an instance. Unless it is full, its label must suit pieces.
     pub(super) fn emit(&mut self, format: Format, entry: Entry) -> Result<()> {
         let (size, (line, label)) = (entry.board.size(), take(&mut self.label));
-        let (pieces, is_drawn) = (entry.board.pieces().len(), entry.piece.is_some());
-        if pieces != size && !is_drawn && !entry.board.has_blocks() && !suggests_pieces(&label) {
+        let pieces = entry.board.pieces().len();
+        let is_clear = pieces == size || entry.piece.is_some() || entry.board.has_blocks();
+        // Only a caption, such as `Alice:`, has a capital.
+        if !is_clear && !label.starts_with(char::is_uppercase) && !suggests_pieces(&label) {
             return Err(labels::unknown(line, &label));
         } else if let Some(forced) = self.format.filter(|&it| it != format && pieces > 0) {
             refuse!(entry.line, "this board is in {format}, but --input-format is {forced}");
         }
-        self.diagonals_of(entry.line, 0)?;
         (self.instance.is_heading, self.last) = (true, Some((format, size)));
-        self.instance.stray = self.instance.stray.or((pieces != size).then_some(entry.line));
-        self.queue(entry)
+        self.instance.stray = (pieces != size).then_some(entry.line).or(self.instance.stray);
+        self.queue(entry, 0)
     }
 }

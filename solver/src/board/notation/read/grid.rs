@@ -1,8 +1,7 @@
 //! A drawn board or a matrix, gathered a row at a time.
 
 use super::text::{DELIMITERS, QUOTES, number, words};
-use super::{Entry, Result, error};
-use crate::board::Square;
+use super::{Entry, Piece, Result, Square, error};
 
 /// A grid 10,000 wide, with its labels and frames.
 const MOST_CELLS: usize = 400_000_000;
@@ -34,13 +33,20 @@ pub(super) fn sign(symbol: char) -> Option<char> {
     })
 }
 
+/// Records the kind of piece that `sign` shows, if any. A board has only one.
+pub(super) fn show(sign: char, shown: &mut Option<Piece>, line: usize) -> Result<()> {
+    let piece = (sign == 'Q').then_some(Piece::Queen).or((sign == 'R').then_some(Piece::Rook));
+    let is_one = piece.is_none_or(|piece| *shown.get_or_insert(piece) == piece);
+    is_one.then_some(()).ok_or_else(|| error(line, "the board has both queens and rooks"))
+}
+
 impl Row {
     pub(super) fn of(text: &str) -> Option<Self> {
         let (mut row, is_alone) = (Self::default(), words(text).nth(1).is_none());
-        let delimiter = DELIMITERS.into_iter().find(|&delimiter| text.contains(delimiter));
+        let delimiter = DELIMITERS.into_iter().find(|&it| text.contains(it)).unwrap_or('\0');
         let text = text.trim_matches(|c| c == ' ' || c == '\n' || QUOTES.contains(&c));
-        let text = if delimiter == Some('|') { text.trim_matches('|') } else { text };
-        for field in text.split(delimiter.unwrap_or('\0')) {
+        let text = if delimiter == '|' { text.trim_matches('|') } else { text };
+        for field in text.split([delimiter]) {
             words(field).try_for_each(|word| row.push(word, is_alone))?;
             row.cells.extend(words(field).next().is_none().then_some(' '));
         }
@@ -49,6 +55,7 @@ impl Row {
 
     fn push(&mut self, word: &str, is_alone: bool) -> Option<()> {
         let value = match word.trim_start_matches(char::is_alphabetic) {
+            "" | "." | "0" | "1" if word.len() == 1 => None,
             _ if is_alone && word.trim_matches(['0', '1']).is_empty() => None,
             _ if word.eq_ignore_ascii_case("true") => Some(1),
             _ if word.eq_ignore_ascii_case("false") => Some(0),
@@ -66,12 +73,12 @@ impl Row {
 
     /// Whether it is more likely a row of a board than a list of numbers.
     pub(super) fn starts_a_grid(&self) -> bool {
-        let signs = self.cells.replace(' ', "");
-        let (first, rest) = signs.split_at(signs.len().min(1));
-        let is_bits = rest.len() > 1 && !rest.contains('2');
-        let is_matrix = is_bits && (first != "2" || rest.matches('0').count() > 1);
-        let is_drawn = signs.is_empty() || signs.contains(|sign: char| !sign.is_ascii_digit());
-        is_drawn || is_matrix || signs == "1" && self.cells.len() > 2
+        let count = |sign| self.cells.bytes().filter(|&cell| cell == sign).count();
+        let [zeros, ones, larger, blanks] = b"012 ".map(count);
+        let (digits, is_labelled) = (zeros + ones + larger, self.cells.trim().starts_with('2'));
+        let is_matrix = digits > 2 && (larger == 0 || larger == 1 && is_labelled && zeros > 1);
+        let is_drawn = digits == 0 || digits + blanks < self.cells.len();
+        is_drawn || is_matrix || (ones, digits) == (1, 1) && blanks > 1
     }
 }
 
@@ -95,7 +102,7 @@ impl Grid {
         if !row.is_filler {
             (self.filled, self.widest) = (self.filled + 1, self.widest.max(row.cells.len()));
             self.has_dashes |= row.cells.contains('-');
-            self.empties += 2 * row.cells.matches('.').count() + row.cells.matches('0').count();
+            self.empties += 2 * row.cells.contains('.') as usize + row.cells.matches(['0']).count();
         } else if self.rows.len() - self.filled > 2 * row.cells.len() + SLACK {
             return Ok(true);
         }
@@ -118,9 +125,14 @@ impl Grid {
         !self.has_dashes && self.empties < 2
     }
 
+    /// Whether numbers that follow are its next row. Two cells are half a board.
+    pub(super) fn lacks_rows(&mut self) -> bool {
+        self.filled > 0 && self.lone_ones().is_none() && (self.cells == 2 || !self.is_complete())
+    }
+
     pub(super) fn is_complete(&mut self) -> bool {
-        // Two cells are half a board, and rows far too short for their number need no second look.
-        let may_be = self.cells != 2 && self.rows.len().pow(2) <= SLACK * (self.cells + SLACK);
+        // Rows far too short for their number need no second look.
+        let may_be = self.rows.len().pow(2) <= SLACK * (self.cells + SLACK);
         let is_square = |rows: Vec<(_, &str)>| rows.iter().all(|it| it.1.len() == rows.len());
         let look = || self.filled > 0 && may_be && is_square(self.squares(&mut Vec::new()));
         *self.is_complete.insert(self.is_complete.unwrap_or_else(look))
@@ -136,8 +148,8 @@ impl Grid {
             false => !row.is_filler || self.uses_blanks(),
         };
         let kept = self.rows.iter().filter(is_kept).filter(|it| !has_labels || !it.1.is_filler);
-        let height = kept.clone().count();
         let mut rows: Vec<_> = kept.clone().map(|(line, row)| (*line, &*row.cells)).collect();
+        let height = rows.len();
         for (_, cells) in rows.iter_mut().filter(|_| has_labels || !self.uses_blanks()) {
             let blanks_end = if self.uses_blanks() { cells.len().min(height + 1) } else { 0 };
             *cells = cells[..cells.trim_end().len().max(blanks_end)].trim_start();
@@ -179,10 +191,9 @@ impl Grid {
             notes.push(format!("line {line}: these squares are taken row by row, {side} to a row"));
             rows = (0..side).map(|row| (line, &cells[row * side..][..side])).collect();
         }
-        let mut by_width = rows.clone();
-        by_width.sort_by_key(|(_, cells)| cells.len());
-        let ((usual, width), height) = (by_width[rows.len() / 2], rows.len());
-        let (width, advice) = (width.len(), "add rows, or put a blank line between boards");
+        let mut widths: Vec<_> = rows.iter().map(|&(line, cells)| (cells.len(), line)).collect();
+        let (width, usual) = *widths.select_nth_unstable(rows.len() / 2).1;
+        let (height, advice) = (rows.len(), "add rows, or put a blank line between boards");
         if let Some(&(odd, cells)) = rows.iter().find(|(_, cells)| cells.len() != width) {
             refuse!(odd, "this row has {} cells, but line {usual} has {width}", cells.len());
         } else if width != height {
@@ -192,11 +203,11 @@ impl Grid {
         if is_chequered(&all, '#') {
             notes.push(format!("line {line}: each # is taken as a blocked square, not a dark one"));
         }
-        let (mut pieces, mut blocked, mut entry) = (vec![], vec![], Entry::new(line, height)?);
+        let (mut pieces, mut blocked, mut piece) = (vec![], vec![], None);
         let marks = marks_are_pieces(&all, height);
-        for (at, cell) in all.char_indices().filter(|(_, cell)| !".-0".contains(*cell)) {
+        for (at, cell) in all.char_indices().filter(|(_, cell)| !matches!(cell, '.' | '-' | '0')) {
             let (square, line) = (Square::new(at / height, at % height), rows[at / height].0);
-            entry.show(cell, line)?;
+            show(cell, &mut piece, line)?;
             match (cell, marks) {
                 (' ', _) if self.uses_blanks() => {}
                 (' ', _) => refuse!(line, "a cell is empty, unlike the others: fill it in"),
@@ -207,8 +218,8 @@ impl Grid {
                 _ => refuse!(line, "marks such as x, o and * could mean several things: {SIGNS}"),
             }
         }
-        entry.board.block(blocked).map_err(|cause| error(line, cause))?;
-        entry.with(pieces).map(Some)
+        let mut entry = Entry { piece, ..Entry::new(line, height, pieces.into_iter())? };
+        entry.board.block(blocked).map_err(|cause| error(line, cause)).and(Ok(Some(entry)))
     }
 }
 

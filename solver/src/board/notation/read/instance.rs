@@ -11,7 +11,7 @@ const NAMES: [&str; 7] = ["init", "blocks", "diags", "numdiags", "n", "size", "b
 pub(super) const SIZE: usize = 4;
 
 pub(super) fn setting(name: &str) -> Option<usize> {
-    NAMES.iter().position(|&known| known == name).map(|at| at.min(SIZE))
+    NAMES.iter().position(|known| known.eq_ignore_ascii_case(name)).map(|at| at.min(SIZE))
 }
 
 #[derive(Default)]
@@ -23,15 +23,14 @@ pub(super) struct Instance {
     pub(super) numdiags: Option<usize>,
     /// A size alone is an empty board, unless it turns out to be the heading of other boards.
     pub(super) is_heading: bool,
-    /// The line of a partial board among the settings, whose pieces may be meant for `init`.
+    /// The line of the last partial board, which may be meant for the blocks or to go on `init`.
     pub(super) stray: Option<usize>,
 }
 
 impl Gatherer {
     /// Starts a setting. One that is made already starts another instance.
     pub(super) fn aim_at(&mut self, setting: usize, line: usize) -> Result<()> {
-        let is_made = self.instance.lines[setting].is_some();
-        if is_made { self.close_instance() } else { self.close() }?;
+        if self.instance.lines[setting].is_some() { self.close_instance() } else { self.close() }?;
         (self.instance.lines[setting], self.busy_line) = (Some(line), self.busy_line.max(line));
         self.target = Some(setting).filter(|&it| it < self.instance.lists.len());
         Ok(())
@@ -53,46 +52,43 @@ impl Gatherer {
         self.close()?;
         let Instance { lines, lists, size, numdiags, is_heading, stray } =
             std::mem::take(&mut self.instance);
+        self.table = self.table.filter(|_| !is_heading);
         let is_board = !is_heading || lines[..SIZE].iter().any(Option::is_some);
         let Some(&line) = lines.iter().flatten().min().filter(|_| is_board) else { return Ok(()) };
         let ([placed, blocked, diagonals], listed) = (&lists, lists[2].len());
         let Some(size) = size.or(self.given_size) else {
             refuse!(line, "the size is missing: add a line such as `letting n = 8`");
         };
-        if let Some(stray) = stray {
+        if let Some(stray) = stray.filter(|&it| Some(it) >= lines[0] || lines[1..3] != [None; 2]) {
             refuse!(stray, "beside other settings, list the pieces as `init =`");
         } else if let Some(stated) = numdiags.filter(|&stated| stated != listed) {
             refuse!(line, "numdiags is {stated}, but diags lists {listed}: make them agree");
         }
         let bases = [0, 1].map(|usual| self.base.unwrap_or(usual));
-        let mut entry = Entry::new(line, size)?.with(placed.squares(size, [bases[0]; 2])?)?;
+        let mut entry = Entry::new(line, size, placed.squares(size, [bases[0]; 2])?.into_iter())?;
         entry.board.block(blocked.squares(size, [bases[1]; 2])?).map_err(|it| error(line, it))?;
         [entry.pieces_from, entry.blocks_from] = [0, 1].map(|it| lines[it].and(Some(bases[it])));
         let last = (2 * size).saturating_sub(2);
-        for (line, pair) in diagonals.pairs().take(self.diagonals_of(line, listed)?) {
+        for (line, pair) in diagonals.pairs().take(self.diagonals.unwrap_or(listed)) {
             entry.board.block_line(match pair.map(|value| value as usize) {
                 [at, 0] if at <= last => Line::MajorDiagonal(size as isize - 1 - at as isize),
                 [at, 1] if at <= last => Line::MinorDiagonal(at),
                 _ => refuse!(line, "{pair:?} is not a diagonal: write [0 to {last}, 0 or 1]"),
             });
         }
-        self.queue(entry)
+        self.queue(entry, listed)
     }
 
-    pub(super) fn queue(&mut self, entry: Entry) -> Result<()> {
+    /// Passes on a board that has `listed` diagonals, if it fits what is known of it.
+    pub(super) fn queue(&mut self, entry: Entry, listed: usize) -> Result<()> {
         let (size, stated) = (entry.board.size(), [self.instance.size, self.given_size]);
-        if let Some(other) = stated.into_iter().flatten().find(|&other| other != size) {
+        if let Some(wanted) = self.diagonals.filter(|&wanted| wanted > listed) {
+            refuse!(entry.line, "{wanted} diagonals are wanted, but this board lists {listed}");
+        } else if let Some(other) = stated.into_iter().flatten().find(|&other| other != size) {
             refuse!(entry.line, "this board is {size} wide, but the size was given as {other}");
         }
         self.ready.push_back(Ok(Entry { piece: entry.piece.or(self.piece), ..entry }));
         Ok(())
-    }
-
-    /// How many of the `listed` diagonals of the board on `line` are blocked.
-    pub(super) fn diagonals_of(&self, line: usize, listed: usize) -> Result<usize> {
-        let wanted = self.diagonals.unwrap_or(listed);
-        let cause = || format!("{wanted} diagonals are wanted, but this board lists {listed}");
-        if wanted > listed { Err(error(line, cause())) } else { Ok(wanted) }
     }
 }
 

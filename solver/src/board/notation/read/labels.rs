@@ -11,7 +11,7 @@ const AROUND_PIECES: &str = "queen rook piece place pre init start given fixed p
     first the one for example test case sol ans result out valid board grid matrix state puzzle \
     pos point pair coord square row col fen";
 const BARE: [&str; 8] = ["queens", "rooks", "fen", "row", "rows", "col", "column", "columns"];
-const BLOCKS: &str = "block forbid diag obstacle walls holes exclu";
+const BLOCKS: [&str; 7] = ["block", "forbid", "diag", "obstacle", "walls", "holes", "exclu"];
 
 pub(super) fn starts_like(word: &str, starts: &str) -> bool {
     starts.split(' ').any(|it| word.get(..it.len()).is_some_and(|own| own.eq_ignore_ascii_case(it)))
@@ -19,9 +19,8 @@ pub(super) fn starts_like(word: &str, starts: &str) -> bool {
 
 /// 0 if `name` counts rows, as `x` does, and 1 if it counts columns.
 pub(super) fn axis(name: &str) -> Option<usize> {
-    let has = |names: &&[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
-    let columns = &["column", "columns", "col", "cols", "c", "j", "y"][..];
-    [&["row", "rows", "r", "i", "x"], columns].iter().position(has)
+    let names = ["row", "rows", "r", "i", "x", "column", "columns", "col", "cols", "c", "j", "y"];
+    names.iter().position(|known| known.eq_ignore_ascii_case(name)).map(|at| usize::from(at > 4))
 }
 
 /// The number of a key such as `2`, `q2` or `Row 2`, and the axis that it counts along.
@@ -33,11 +32,10 @@ pub(super) fn index(key: &str) -> Option<(u32, usize)> {
     (is_stem && stem.chars().all(char::is_alphabetic)).then_some((index, axis))
 }
 
-/// The label of `text` in lower case, and its value. A few labels need no colon or equals sign.
+/// The label of `text` and its value. It keeps its capitals only as a caption, before a colon.
 pub(super) fn split(text: Text<'_>) -> Option<(String, Text<'_>)> {
     let head = text.text.split(OPENERS).next()?;
     let first = words(head).next().map(str::to_ascii_lowercase).unwrap_or_default();
-
     let (at, length) = match (head.find([':', '=']), first.as_str()) {
         (Some(at), _) => (at, 1),
         (_, "letting") => (head.to_ascii_lowercase().find(" be ")?, 4),
@@ -45,11 +43,13 @@ pub(super) fn split(text: Text<'_>) -> Option<(String, Text<'_>)> {
         _ => return None,
     };
     let name: Vec<_> = words(&head[..at]).skip((first == "letting").into()).take(20).collect();
-    Some((name.join(" ").to_lowercase(), text.cut_at(at + length).1))
+    let spell = if head[at..].starts_with(':') { str::to_owned } else { str::to_lowercase };
+    Some((spell(&name.join(" ")), text.cut_at(at + length).1))
 }
 
 pub(super) fn suggests_blocks(label: &str) -> bool {
-    !label.is_empty() && BLOCKS.split(' ').any(|word| label.to_lowercase().contains(word))
+    let label = label.to_ascii_lowercase();
+    BLOCKS.iter().any(|word| label.contains(word))
 }
 
 /// Whether every word of `label` is at home above a list of pieces. Short ones are variables.
@@ -66,40 +66,36 @@ pub(super) fn is_prose(text: &str, size: Option<usize>) -> bool {
 
 /// Whether `text` is mostly data, or has such as `on b4`, `at 0, 3` or `row 1, column 2`.
 pub(super) fn could_hold_piece(text: &str, size: Option<usize>) -> bool {
-    let kinds = kinds(text, size);
+    let kinds = kinds(text, size) + "$";
     let count = |these: &str| kinds.matches(|kind| these.contains(kind)).count();
     let is_data = |cell: &&str| !cell.is_empty() && Row::of(cell).is_some();
-    count("nNsSzc") > count("wpa") + 1
+    count("nsSzd") > count("wpa") + 1
         || count("sSz") > 1
         || text.split(DELIMITERS).map(trim).filter(is_data).count() > 1
         || kinds.matches("an").count() + usize::from(text.contains([':', '='])) > 1
         || ["s", "pS", "pnn", "nn$"].iter().any(|place| kinds.contains(place))
 }
 
-/// A letter for each word, and `$` for the end.
+/// A letter for each word: a `n`umber on the board, a `s`quare of it in lower or upper case or
+/// another (`z`), other `d`ata, an `a`xis, a word before a `p`lace, or any other `w`ord.
 fn kinds(text: &str, size: Option<usize>) -> String {
-    let all = text.split('=').flat_map(words).filter(|&word| word != ":");
-    all.map(|word| kind(unbracketed(word), size)).chain(['$']).collect()
-}
-
-/// A `n`umber on the board or a larger `N`, a `s`quare of it in lower or upper case or another
-/// (`z`), `c`ells, an `a`xis, a word for a `p`iece or before its place, or any other `w`ord.
-fn kind(word: &str, size: Option<usize>) -> char {
-    let bare = word.trim_end_matches([':', '.']);
-    let mut letters = word.chars().filter(|&c| c.is_alphabetic() && !"QqRr".contains(c));
-    let is_on_board = |(file, rank): (usize, usize)| file.max(rank) <= size.unwrap_or(8);
-    match (number(bare), file_and_rank(bare)) {
-        (Some(number), _) if number as usize <= size.unwrap_or(99) => 'n',
-        (Some(_), _) => 'N',
-        (_, Some(square)) if is_on_board(square) && word.starts_with(char::is_lowercase) => 's',
-        (_, Some(square)) if is_on_board(square) => 'S',
-        (_, Some((file, _))) if file <= LAST_SHORT_FILE as usize => 'z',
-        _ if word != "-" && Row::of(word).is_some() => 'c',
-        _ if ["row", "col", "column"].contains(&&*bare.to_lowercase()) => 'a',
-        _ if starts_like(word, "queen rook piece place") || ["at", "on"].contains(&word) => 'p',
-        _ if letters.next().is_some_and(|first| letters.any(|c| c != first)) => 'w',
-        _ => '?',
-    }
+    let is_within = |(file, rank): (usize, usize)| file.max(rank) <= size.unwrap_or(8);
+    let kind = |word: &str| {
+        let bare = word.trim_end_matches([':', '.']);
+        let mut letters = word.chars().filter(|&c| c.is_alphabetic() && !"QqRr".contains(c));
+        match (number(bare), file_and_rank(bare)) {
+            (Some(number), _) if number as usize <= size.unwrap_or(99) => 'n',
+            (_, Some(square)) if is_within(square) && word.starts_with(char::is_lowercase) => 's',
+            (_, Some(square)) if is_within(square) => 'S',
+            (_, Some((file, _))) if file <= LAST_SHORT_FILE as usize => 'z',
+            (number, _) if number.is_some() || word != "-" && Row::of(word).is_some() => 'd',
+            _ if ["row", "col", "column"].contains(&&*bare.to_lowercase()) => 'a',
+            _ if starts_like(word, "queen rook piece place") || ["at", "on"].contains(&word) => 'p',
+            _ if letters.next().is_some_and(|first| letters.any(|c| c != first)) => 'w',
+            _ => '?',
+        }
+    };
+    text.split('=').flat_map(words).filter(|&word| word != ":").map(unbracketed).map(kind).collect()
 }
 
 pub(super) fn unknown(line: usize, label: &str) -> ReadError {

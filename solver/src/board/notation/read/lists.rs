@@ -7,7 +7,6 @@ use crate::board::{BoardError, FileName, Square};
 
 /// Stands in a list of columns for a row with no piece.
 pub(super) const NO_PIECE: u32 = u32::MAX;
-
 /// The file zz. A word with a later file, such as `Sheet1`, is a square only on a board that wide.
 pub(super) const LAST_SHORT_FILE: u32 = 26 * 27;
 
@@ -59,8 +58,7 @@ impl List {
 
     /// Each two numbers, with their line.
     pub(super) fn pairs(&self) -> impl Iterator<Item = (usize, [u32; 2])> + Clone {
-        let lines = self.lines.iter().copied().cycle();
-        lines.zip(self.numbers.as_chunks().0.iter().copied())
+        self.lines.iter().copied().cycle().zip(self.numbers.as_chunks().0.iter().copied())
     }
 
     /// How many columns it would label, if it is a line such as `0 1 2`, `1 2 3` or `c1 c2 c3`.
@@ -122,7 +120,7 @@ impl List {
             let (off, advice) = (self.numbers[square.row], "see --base and --input-format");
             refuse!(line, "column {off} is off the board, which has {size} from {first}: {advice}");
         }
-        Entry { pieces_from: Some(first), ..Entry::new(line, size)? }.with(squares)
+        Ok(Entry { pieces_from: Some(first), ..Entry::new(line, size, squares)? })
     }
 
     /// Coordinates count from 0, unless the style or the size shows otherwise.
@@ -146,7 +144,7 @@ impl List {
             _ => [0; 2],
         };
         let width = size.unwrap_or(largest.saturating_add(1) - bases[0].max(bases[1]) as usize);
-        let mut entry = Entry::new(line, width)?.with(self.squares(width, bases)?)?;
+        let mut entry = Entry::new(line, width, self.squares(width, bases)?.into_iter())?;
         let (mut seen, has_repeat) = (HashSet::new(), entry.board.pieces().len() < count);
         if let Some((line, again)) = self.pairs().find(|it| has_repeat && !seen.insert(it.1)) {
             refuse!(line, "{} is listed twice: list each piece once", self.name(again));

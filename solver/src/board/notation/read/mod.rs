@@ -25,9 +25,6 @@ mod text;
 use std::fmt;
 use std::io::{self, BufRead};
 
-use gather::Gatherer;
-use statements::Statements;
-
 use super::Format;
 use crate::board::{Board, Piece, Square};
 
@@ -50,21 +47,11 @@ pub struct Entry {
 }
 
 impl Entry {
-    fn new(line: usize, size: usize) -> Result<Self> {
-        let board = Board::new(size).map_err(|cause| error(line, cause))?;
+    fn new(line: usize, size: usize, pieces: impl Iterator<Item = Square> + Clone) -> Result<Self> {
+        let mut board = Board::new(size).map_err(|cause| error(line, cause))?;
+        board.place(pieces).map_err(|cause| error(line, cause))?;
         let (piece, size_is_guessed, pieces_from, blocks_from) = Default::default();
         Ok(Self { board, line, piece, size_is_guessed, pieces_from, blocks_from })
-    }
-
-    fn with(mut self, pieces: impl IntoIterator<Item = Square, IntoIter: Clone>) -> Result<Self> {
-        self.board.place(pieces).map_err(|cause| error(self.line, cause)).map(|()| self)
-    }
-
-    /// Records the kind of piece that `sign` shows, if any. A board has only one.
-    fn show(&mut self, sign: char, line: usize) -> Result<()> {
-        let piece = "QR".find(sign).map(|at| [Piece::Queen, Piece::Rook][at]);
-        let is_one = piece.is_none_or(|piece| *self.piece.get_or_insert(piece) == piece);
-        is_one.then_some(()).ok_or_else(|| error(line, "the board has both queens and rooks"))
     }
 }
 
@@ -97,8 +84,8 @@ fn error(line: usize, cause: impl fmt::Display) -> ReadError {
 /// Latin-1.
 pub struct Reader<R> {
     input: R,
-    statements: Statements,
-    gatherer: Gatherer,
+    statements: statements::Statements,
+    gatherer: gather::Gatherer,
 }
 
 impl<R> fmt::Debug for Reader<R> {
@@ -110,7 +97,7 @@ impl<R> fmt::Debug for Reader<R> {
 impl<R: BufRead> Reader<R> {
     /// Reads from `input`.
     pub fn new(input: R) -> Self {
-        Self { input, statements: Statements::default(), gatherer: Gatherer::default() }
+        Self { input, statements: Default::default(), gatherer: Default::default() }
     }
 
     /// Sets the size for boards that state none. A board of another size is an error.
@@ -148,12 +135,11 @@ impl<R: BufRead> Iterator for Reader<R> {
     type Item = Result<Entry, ReadError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let Self { input, statements, gatherer } = self;
+        let gatherer = &mut self.gatherer;
         while gatherer.ready.is_empty() && !gatherer.has_ended {
-            let outcome =
-                statements.next(input).and_then(|statement| gatherer.statement(statement));
-            gatherer.has_ended |= outcome.is_err();
-            gatherer.ready.extend(outcome.err().map(Err));
+            let read = self.statements.next(&mut self.input).and_then(|it| gatherer.statement(it));
+            gatherer.has_ended |= read.is_err();
+            gatherer.ready.extend(read.err().map(Err));
         }
         gatherer.ready.pop_front()
     }

@@ -3,11 +3,13 @@
 use std::io::{BufRead, ErrorKind};
 
 use super::text::{number, trim};
-use super::{Result, decoration, error};
+use super::{Board, Result, decoration, error};
 
 /// The longest statement, which holds the widest board as coordinates.
 const MOST_BYTES: usize = 2_500_000_000;
-const MOST_DEPTH: usize = 64;
+/// The words and numbers of a flat list, other than 0. One that two reads share may count twice.
+const MOST_ITEMS: usize = Board::MAX_SIZE + 1_000_000;
+const MOST_DEPTH: isize = 64;
 
 #[derive(Default)]
 pub(super) struct Statements {
@@ -15,22 +17,22 @@ pub(super) struct Statements {
     after_carriage_return: bool,
     /// A line that was read only to see whether it belongs to the one before.
     ahead: Option<String>,
-    /// The bytes of this statement, and those since its last closing bracket.
-    bytes: [usize; 2],
+    /// The bytes of this statement, and its bytes and items since the last closing bracket.
+    counts: [usize; 3],
     pub(super) size: Option<usize>,
 }
 
 impl Statements {
     /// The next statement, and the number of its first line.
     pub(super) fn next(&mut self, input: &mut dyn BufRead) -> Result<Option<(usize, String)>> {
-        self.bytes = [0; 2];
+        self.counts = [0; 3];
         let Some(mut text) = self.next_line(input)? else { return Ok(None) };
-        let (first, mut start, mut depth, mut is_label) = (self.line, 0, 0isize, false);
+        let (first, mut start, mut depth, mut is_label) = (self.line, 0, 0, false);
         loop {
             let (line, last) = (&text[start..], trim(&text[start..]));
             let change = |byte| b"[({".contains(&byte) as isize - b"])}".contains(&byte) as isize;
             depth += line.bytes().map(change).sum::<isize>();
-            if depth > MOST_DEPTH as isize {
+            if depth > MOST_DEPTH {
                 refuse!(first, "brackets nest more than {MOST_DEPTH} deep, the limit");
             }
             let name = last.strip_suffix('=').filter(|name| !name.contains('=')).map(trim);
@@ -40,15 +42,15 @@ impl Statements {
             let may_go_on = is_open || may_wrap || is_index.is_some();
             self.ahead = if may_go_on { self.next_line(input)? } else { None };
             start = text.len();
-            match self.ahead.as_deref() {
-                // A list that is wrapped after a comma goes on after a tab.
-                Some(it) if is_open || may_wrap && it.starts_with('\t') => text.extend(["\n", it]),
+            let is_indented = self.ahead.as_ref().is_some_and(|it| it.starts_with(' '));
+            // A list that is wrapped after a comma goes on after a tab.
+            match self.ahead.take_if(|it| is_open || may_wrap && it.starts_with('\t')) {
+                Some(more) => text.extend(["\n", &more]),
                 None if is_open => refuse!(first, "what starts here never ends: add its bracket"),
                 // R numbers the boards of a list so, and indents each.
-                Some(it) if is_index.is_some() && it.starts_with(' ') => break text.clear(),
-                _ => break,
+                None if is_index.is_some() && is_indented => break text.clear(),
+                None => break,
             }
-            self.ahead = None;
         }
         Ok(Some((first, decoration::without_wrappers(text))))
     }
@@ -59,7 +61,8 @@ impl Statements {
         }
         self.line += 1;
         let room = |size: usize| size.saturating_pow(2).saturating_add(1 << 18).saturating_mul(64);
-        let (limits, mut bytes) = ([MOST_BYTES, self.size.map_or(MOST_BYTES, room)], Vec::new());
+        let limits = [MOST_BYTES, self.size.map_or(MOST_BYTES, room), MOST_ITEMS];
+        let mut bytes = Vec::new();
         let ending = loop {
             let buffer = match input.fill_buf() {
                 Err(error) if error.kind() == ErrorKind::Interrupted => continue,
@@ -71,14 +74,19 @@ impl Statements {
             let end = buffer[skip..].iter().position(|&it| it < b' ' && it != b'\t' && it != 0x1b);
             let (taken, rest) = buffer[skip..].split_at(end.unwrap_or(buffer.len() - skip));
             let (more, ending) = (taken.len(), rest.first().copied());
-
+            // Short statements are far from any limit, and need no closer look.
+            let long = if self.counts[0] + more > 1024 { taken } else { &[] };
+            let flat = long.rsplit(|byte| b"])}".contains(byte)).next().unwrap_or(long);
+            let words = flat.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'.');
+            let new_items = words.filter(|word| word.first() > Some(&b'0')).count();
+            let [_, run, items] = if flat.len() < more { [0; 3] } else { self.counts };
+            self.counts = [self.counts[0] + more + 1, run + flat.len() + 1, items + new_items];
             bytes.extend_from_slice(taken);
-            let run = taken.iter().rev().position(|byte| b"])}".contains(byte));
-            self.bytes = [self.bytes[0] + more + 1, run.unwrap_or(self.bytes[1] + more + 1)];
             input.consume(skip + more + usize::from(ending.is_some()));
             self.after_carriage_return = ending == Some(b'\r');
-            if let Some((most, _)) = limits.iter().zip(self.bytes).find(|(most, it)| it > most) {
-                refuse!(self.line, "this line or list is longer than the limit of {most} bytes");
+            if let Some(at) = (0..3).find(|&at| self.counts[at] > limits[at]) {
+                let (most, unit) = (limits[at], ["bytes", "bytes", "items"][at]);
+                refuse!(self.line, "this line or list is longer than the limit of {most} {unit}");
             }
             // A line of nothing but opening brackets need not be read to its end.
             if let Some(ending) = ending.or(bytes.ends_with(&[b'['; 1024]).then_some(b'\n')) {

@@ -14,21 +14,23 @@ pub(super) enum Strip {
     Axes(usize),
     Row(Row),
     Numbers(Vec<u32>),
-    Places(Style, Vec<[u32; 2]>),
+    Places(Style, Vec<u32>),
     Fen,
 }
 
 impl Strip {
     pub(super) fn of(text: &str, in_list: bool, format: Option<Format>) -> Option<Self> {
+        let list = || numbers(text, false).map(Self::Numbers);
+        let is_list = format != Some(Format::Grid) && words(text).nth(1).and_then(number) > Some(1);
+        let is_worded = || !text.contains(':') && list().is_none();
         let is_row = |row: &Row| match format {
             Some(Format::Grid) => row.cells.len() > 1 || number(trim(text)).is_none(),
             Some(_) => row.is_filler,
-            None => row.starts_a_grid() && !matches!(trim(text), "10" | "11"),
+            None => row.starts_a_grid() || row.cells.len() > 2 && is_worded(),
         };
-        (is_gap(text).then_some(Self::Gap))
+        (is_list.then(list).flatten().or_else(|| is_gap(text).then_some(Self::Gap)))
+            .or_else(|| Row::of(text).filter(is_row).map(Self::Row).or_else(list))
             .or_else(|| fen::is_fen(text).then_some(Self::Fen))
-            .or_else(|| Row::of(text).filter(is_row).map(Self::Row))
-            .or_else(|| numbers(text, false).map(Self::Numbers))
             .or_else(|| squares(text).or_else(|| named(text)).or_else(|| keyed(text, in_list)))
     }
 
@@ -37,23 +39,23 @@ impl Strip {
         match self {
             Self::Row(row) => row.cells.len() > 1 && !row.is_filler,
             Self::Numbers(numbers) => numbers.len() > 1,
-            Self::Places(Style::Square, list) => list.len() > 1 || list[0][0] <= LAST_SHORT_FILE,
+            Self::Places(Style::Square, list) => list.len() > 2 || list[0] <= LAST_SHORT_FILE,
             strip => matches!(strip, Self::Places(..) | Self::Fen),
         }
     }
 }
 
 fn is_gap(text: &str) -> bool {
-    let is_corner = |c| matches!(c, '+' | '=' | '~' | '─'..='╿');
-    let is_frame = |c| is_corner(c) || matches!(c, '-' | '_' | '|' | ':' | ' ' | '\t');
-    let is_ruled = |c| is_corner(c) || c == ':' || c == '|' && text.contains("--");
+    let is_corner = |c| matches!(c, '+' | '=' | '~' | ':' | '─'..='╿');
+    let is_frame = trim(text).chars().all(|c| is_corner(c) || "-_| \t".contains(c));
+    let may_head = words(text).next().is_some_and(|it| it.ends_with(['a', 'A', ':']));
     let is_heading = |(at, word): (usize, &str)| match word.strip_suffix(':') {
         Some(index) => number(index).is_some(),
-        None => word >= "A" && word.eq_ignore_ascii_case(&FileName(at).to_string()),
+        None => word.eq_ignore_ascii_case(&FileName(at).to_string()),
     };
     text.trim_matches([' ', '\n', '`']).is_empty()
-        || trim(text).chars().all(is_frame) && text.contains(is_ruled)
-        || words(text).nth(1).is_some() && words(text).enumerate().all(is_heading)
+        || is_frame && (text.contains(is_corner) || text.contains('|') && text.contains("--"))
+        || may_head && words(text).enumerate().all(is_heading) && words(text).nth(1).is_some()
 }
 
 /// A column for each word of `text`, if each is a number or, where `gaps` are allowed, a dot.
@@ -63,13 +65,13 @@ pub(super) fn numbers(text: &str, gaps: bool) -> Option<Vec<u32>> {
 }
 
 fn squares(text: &str) -> Option<Strip> {
-    let place = |word: &str| {
+    let mut list = Vec::new();
+    for word in words(text) {
         let is_mixed = matches!(word.as_bytes(), [b'Q' | b'R', b'a'..=b'z', b'0'..=b'9', ..]);
-        let is_symbol = |c: char| matches!(sign(c), Some('Q' | 'R')) && (is_mixed || !c.is_ascii());
-        file_and_rank(word.strip_prefix(is_symbol).unwrap_or(word))
-    };
-    let narrow = |(file, rank)| [file, rank].map(|it: usize| it.try_into().unwrap_or(u32::MAX));
-    let list = words(text).map(|word| place(word).map(narrow)).collect::<Option<_>>()?;
+        let is_symbol = |c: char| (is_mixed || !c.is_ascii()) && matches!(sign(c), Some('Q' | 'R'));
+        let (file, rank) = file_and_rank(word.strip_prefix(is_symbol).unwrap_or(word))?;
+        list.extend([file, rank].map(|it| it.try_into().unwrap_or(u32::MAX)));
+    }
     Some(Strip::Places(Style::Square, list))
 }
 
@@ -82,7 +84,7 @@ fn named(text: &str) -> Option<Strip> {
     let is_label = parts.all(|word| axis(word).is_none() && labels::suggests_pieces(word));
     match [a, b].map(|value| value.and_then(number)) {
         _ if first == last || !is_label => None,
-        [Some(a), Some(b)] => Some(Strip::Places(Style::Named, vec![[[a, b], [b, a]][first]])),
+        [Some(a), Some(b)] => Some(Strip::Places(Style::Named, [[a, b], [b, a]][first].into())),
         values => (values == [None; 2]).then_some(Strip::Axes(first)),
     }
 }
@@ -94,13 +96,13 @@ fn keyed(text: &str, in_list: bool) -> Option<Strip> {
     let mut key = parts.next()?;
     for part in parts {
         let ((index, first), value) = (labels::index(key)?, words(part).next()?);
-        list.push([[index, number(value)?], [number(value)?, index]][first]);
+        list.extend([[index, number(value)?], [number(value)?, index]][first]);
         key = &trim(part)[value.len()..];
     }
     // Alone, `3/4` and `12:30` mean other things, and `Row 1: 0100` is a row of a matrix.
     let last = text.split_once(": ").map_or("", |(_, last)| last.trim_matches([' ', '"']));
     let is_spaced = number(last).is_some() && (last.len() < 3 || last.contains(|c| c > '1'));
     let style = if matches!(link, '/' | '-') { Style::Term } else { Style::Keyed };
-    let is_clear = list.len() > 1 || in_list || link == '=' || is_spaced;
+    let is_clear = list.len() > 2 || in_list || link == '=' || is_spaced;
     (key.is_empty() && is_clear).then_some(Strip::Places(style, list))
 }

@@ -6,11 +6,9 @@ use super::labels::{self, could_hold_piece, is_prose, not_a_board};
 use super::lists::{List, Style};
 use super::strip::{self, Strip};
 use super::text::{CLOSERS, OPENERS, QUOTES, Text, number, trim, unbracketed, words};
-use super::{Entry, Format, Result};
-use crate::board::Piece;
+use super::{Entry, Format, Piece, Result};
 
 const MOST_IDLE_LINES: usize = 10_000_000;
-const MOST_NOTES: usize = 10_000;
 
 impl Gatherer {
     /// Takes a statement and its line, or else the end of the input.
@@ -20,7 +18,6 @@ impl Gatherer {
         if line > self.busy_line + MOST_IDLE_LINES {
             refuse!(line, "{MOST_IDLE_LINES} lines in a row, the limit, hold no board");
         }
-        self.notes.truncate(MOST_NOTES);
         let text = Text { line, text };
         if self.read(text, false)? { Ok(()) } else { self.pass_over(text) }
     }
@@ -64,8 +61,9 @@ impl Gatherer {
     /// Takes `label: value`, which has no list. False if that is only a remark.
     fn labelled(&mut self, line: usize, label: &str, value: Text) -> Result<bool> {
         let (value, of_piece) = (value.trimmed(), labels::starts_like(label, "queen rook piece"));
-        let is_rook = label == "rooks" || label == "piece" && value.text.starts_with("rook");
-        self.piece = is_rook.then_some(Piece::Rook).or(self.piece.filter(|_| label != "piece"));
+        let [of_rooks, of_kind] = ["rooks", "piece"].map(|it| it.eq_ignore_ascii_case(label));
+        let is_rook = of_rooks || of_kind && value.text.starts_with("rook");
+        self.piece = is_rook.then_some(Piece::Rook).or(self.piece.filter(|_| !of_kind));
         let is_board = |strip: &Strip| match strip {
             // MATLAB puts a value on a line of its own, where it may start a column vector.
             Strip::Numbers(it) => it.len() > 2 - usize::from(of_piece) || value.line > line,
@@ -95,7 +93,8 @@ impl Gatherer {
             }
         };
         let is_object = text.starts_with('{') && text.contains(':');
-        is_object || text.contains(OPENERS) && text.split_inclusive(CLOSERS).any(is_list)
+        let has_bracket = OPENERS.iter().any(|&opener| text.contains(opener));
+        is_object || has_bracket && text.split_inclusive(CLOSERS).any(is_list)
     }
 
     /// Reads what lies between each bracket and the next.
@@ -121,7 +120,7 @@ impl Gatherer {
                 self.innermost(inside, before)?;
             } else {
                 // A wrapper such as `array(...)` may be around a single row.
-                let ends_list = CLOSERS.contains(&after) && (after == ']' || !self.lacks_rows());
+                let ends_list = after == ']' || CLOSERS.contains(&after) && !self.grid.lacks_rows();
                 self.close_if(ends_list).and_then(|()| self.members(inside))?;
             }
             before = after;
@@ -146,8 +145,9 @@ impl Gatherer {
         };
         let is_label = self.pair == Style::Term || labels::suggests_blocks(name);
         let lead = Text { text: if is_label { lead.text } else { unnamed }, ..lead };
-        let (line, label) = (lead.trimmed().line, labels::split(lead).map(|(label, _)| label));
-        match (label.as_deref().and_then(setting), label.as_deref().unwrap_or(trim(lead.text))) {
+        let (line, bare) = (lead.trimmed().line, trim(lead.text).to_ascii_lowercase());
+        let label = (!bare.is_empty()).then(|| labels::split(lead)).flatten().map(|it| it.0);
+        match (label.as_deref().and_then(setting), label.as_deref().unwrap_or(&bare)) {
             (Some(setting), _) => self.aim_at(setting, line),
             (_, "") => Ok(()),
             (_, label) => self.aside(lead).and_then(|()| self.label(line, label)),
@@ -157,7 +157,7 @@ impl Gatherer {
     fn innermost(&mut self, inside @ Text { line, text }: Text, opener: char) -> Result<()> {
         if text.trim().is_empty() && opener == '[' && self.target.is_none() {
             self.close().map(|()| self.busy_line = line)?;
-            self.emit(Format::Columns, Entry::new(line, self.size().unwrap_or(0))?)
+            self.emit(Format::Columns, Entry::new(line, self.size().unwrap_or(0), [].into_iter())?)
         } else if let Some(ends) = self.rows(text) {
             self.close().map(|()| self.pair = Style::Bare)?;
             let mut rows = inside.parts(|c| ends.contains(&c));
@@ -174,16 +174,18 @@ impl Gatherer {
         let is_row = |first: &str| match self.strip(first, false) {
             Some(Strip::Row(_)) if number(first).is_some() => first.len() == words(text).count(),
             Some(Strip::Row(row)) => row.cells.len() > 1,
-            Some(Strip::Places(style, list)) => style == Style::Square && list.len() > 1,
+            Some(Strip::Places(style, list)) => style == Style::Square && list.len() > 2,
             Some(Strip::Gap) => first.ends_with(':') && first.contains(' '),
             strip => strip.is_some_and(|strip| strip.is_telling()),
         };
         // A long list is wrapped too, but then its numbers are larger than its lines are long.
         let is_whole = |it: Vec<u32>| (2..=it.len() as u32).contains(it.iter().max().unwrap_or(&0));
         let is_list = |it| strip::numbers(it, false).is_some_and(is_whole) && !it.ends_with(',');
-        [&QUOTES[..], &[';', '|'], &[','], &['\n']].into_iter().find(|&ends| {
+        let is_plain = !text.contains(|c| QUOTES.contains(&c) || matches!(c, ';' | '|' | '\n'));
+        let kinds = [&QUOTES[..], &[';', '|'], &[','], &['\n']].into_iter();
+        kinds.filter(|&ends| !is_plain || ends == [',']).find(|&ends| {
             let mut rows = text.split(ends).map(trim).filter(|row| !row.is_empty());
-            let first = rows.next().filter(|_| rows.next().is_some());
+            let first = rows.next().filter(|first| first.len() > 1 && rows.next().is_some());
             first.is_some_and(is_row) && (ends != ['\n'] || text.trim().lines().all(is_list))
         })
     }

@@ -1,7 +1,5 @@
 //! A piece of the input that knows the line of its start, and the words in it.
 
-use std::fmt::Display;
-
 use super::{ReadError, error};
 
 pub(super) const OPENERS: [char; 3] = ['[', '(', '{'];
@@ -37,7 +35,7 @@ impl Text<'_> {
     }
 
     /// The error that quotes its start, and then gives the `cause`.
-    pub(super) fn refused(self, cause: impl Display) -> ReadError {
+    pub(super) fn refused(self, cause: impl std::fmt::Display) -> ReadError {
         error(self.line, format!("{} {cause}", excerpt(trim(self.text))))
     }
 }
@@ -58,7 +56,9 @@ pub(super) fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
 
 /// The text without the quotes and empty cells that a spreadsheet leaves around it.
 pub(super) fn trim(text: &str) -> &str {
-    text.trim_matches(separates)
+    let is_kept = |byte: u8| !separates(byte.into());
+    let end = text.bytes().rposition(is_kept).map_or(0, |last| last + 1);
+    &text[text.bytes().position(is_kept).unwrap_or(0)..end]
 }
 
 pub(super) fn unbracketed(text: &str) -> &str {
@@ -67,7 +67,7 @@ pub(super) fn unbracketed(text: &str) -> &str {
 
 /// A whole number, perhaps written as `2.`, `2.0`, `2e+00` or `2L`. Any too large is `u32::MAX`.
 pub(super) fn number(word: &str) -> Option<u32> {
-    word.chars().next().filter(char::is_ascii_digit)?;
+    word.bytes().next().filter(u8::is_ascii_digit)?;
     let real = || word.trim_end_matches(['L', 'l']).parse::<f64>().ok();
     word.parse().ok().or_else(|| Some(real().filter(|real| real.trunc() == *real)? as u32))
 }

@@ -45,6 +45,13 @@ fn no_piece_is_passed_over() {
         ("n = 8\nqueen: b4", "8x8: b4"),
         ("n = 8\nQueen 1: 0, 4", "8x8: e8"),
         ("n = 8\nq0 = 1", "8x8: b8"),
+        ("n = 8\nAlice: b4 d5", "8x8: d5 b4"),
+        ("n = 4\nb4\n\ninit = [[0, 2]]", "4x4: b4\n4x4: c4"),
+        ("n = 4\ncol row\n1 0\nn = 4\n0 2", "4x4: b4\n4x4: c4"),
+        ("Sheet1\n,,\n,Q,\n,,\n", "3x3: b2"),
+        ("Row 1: ****\nRow 2: **Q*\nRow 3: ****\nRow 4: ****", "4x4: c3"),
+        ("Row 1: 0,Q,0\nRow 2: Q,0,0\nRow 3: Q,0,0", "b3 a2 a1"),
+        ("1 False True\n2 True False", "b2 a1"),
         ("809x809: aec804", "809x809: aec804"),
         ("500x500: qb4", "500x500: qb4"),
         ("500x500: Qb4", "500x500: b4"),
@@ -79,8 +86,10 @@ fn what_could_hold_a_piece_and_is_not_understood_is_refused() {
         ("n = 8\nobstacles = [[0,0],[1,4]]", "line 2: `obstacles` does not start a setting"),
         ("{\"n\": 8, \"lava\": [[0,0]]}", "line 1: `lava` does not start a setting"),
         ("n = 8\nhole(2,2). queen(1,1).", "line 2: `hole` does not start a setting"),
-        ("n = 8\nBlocked squares:\n0,0\n1,4", "line 2: `Blocked squares:` does not start"),
+        ("n = 8\nBlocked squares:\n0,0\n1,4", "line 2: `blocked squares:` does not start"),
         ("n = 8\nblocks = [[1,1]]\n{0: 0, 1: 4}", "line 3: beside other settings"),
+        ("n = 8\ninit = [[0, 1] q [1, 3]]", "line 2: beside other settings"),
+        ("n = 8\nObstacles: a1 b2", "line 2: `obstacles` does not start a setting"),
         ("s SATISFIABLE\nv -1 2 -3 -4 -5 0\n", "line 2: `v -1 2 -3 -4 -5 0` is a SAT model"),
         ("{\"0\":\"Q..\",\"2\":\"..Q\",\"1\":\".Q.\"}", "line 1: `2` is out of order"),
         ("n = 4\ndiags = [\nb4]", "line 3: `b4` is not a pair"),
@@ -123,15 +132,15 @@ fn the_format_and_the_base_can_be_forced() {
     assert!(forced(FOUR, columns, None).unwrap_err().contains("--input-format is columns"));
 }
 
-/// `start`, and then `part` again and again, which fails rather than go on for ever.
-fn endless(start: &'static str, part: &str) -> impl BufRead {
+/// `start`, and then `part` again and again, which fails after so many `bytes` rather than go on.
+fn endless(start: &'static str, part: &str, bytes: usize) -> impl BufRead {
     struct Overrun;
     impl Read for Overrun {
         fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
             Err(io::Error::other("it was read too far"))
         }
     }
-    let many = io::Cursor::new(part.repeat(20_000_000 / part.len()));
+    let many = io::Cursor::new(part.repeat(bytes / part.len()));
     BufReader::new(start.as_bytes().chain(many).chain(Overrun))
 }
 
@@ -149,10 +158,16 @@ fn endless_input_is_refused_as_soon_as_it_passes_a_limit() {
         ("", "b4\n", None, "b4 is listed twice"),
         ("", "\n", None, "hold no board"),
     ] {
-        let error =
-            Reader::new(endless(start, part)).with_size(size).find_map(Result::err).unwrap();
+        let mut reader = Reader::new(endless(start, part, 20_000_000)).with_size(size);
+        let error = reader.find_map(Result::err).unwrap();
         assert!(error.to_string().contains(cause), "{part:?}: {error}");
     }
+}
+
+#[test]
+fn a_flat_list_is_refused_once_it_is_longer_than_the_widest_board() {
+    let error = Reader::new(endless("[", "1,", 203_000_000)).find_map(Result::err).unwrap();
+    assert!(error.to_string().ends_with("the limit of 101000000 items"), "{error}");
 }
 
 /// Each of these took time in the square of its length, which here would be minutes.
