@@ -25,7 +25,8 @@ pub(crate) struct Args {
     board: BoardArgs,
     #[command(flatten)]
     piece: PieceArgs,
-    /// Pick the solution by this number: other seeds give other solutions
+    /// Pick the solution by this number. Up to N = 14, consecutive seeds take each solution of
+    /// queens once; beyond, they pick at random
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
     /// Give up after this long, such as 1m

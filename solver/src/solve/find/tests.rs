@@ -12,6 +12,16 @@ fn assert_completes(board: &Board) {
     assert!(board.pieces().all(|square| solution.has_piece(square) && !board.is_blocked(square)));
 }
 
+#[test]
+fn consecutive_seeds_take_every_solution_of_a_small_board_once() {
+    let find = |size, seed| {
+        Board::new(size).unwrap().find_seeded(Piece::Queen, seed, &GO).unwrap().solution.unwrap()
+    };
+    let found: std::collections::HashSet<_> = (1000..1092).map(|seed| find(8, seed)).collect();
+    assert_eq!(found.len(), 92);
+    assert_eq!(find(13, 5), find(13, 5 + 73_712));
+}
+
 proptest! {
     #![proptest_config(seeded())]
 
