@@ -40,8 +40,11 @@ test("a request that hangs is soon replaced", async (t) => {
   await page.route("**/status.json", () => {}, { times: 1 });
   await Promise.all([page.waitForRequest("**/status.json"), page.clock.runFor(1000)]);
   await cluster.run("submit", ...ENDLESS);
+  const replacement = page.waitForRequest("**/status.json");
   await Promise.all([page.waitForEvent("requestfailed"), page.clock.runFor(3000)]);
-  await page.clock.runFor(500);
+  await Promise.all([replacement, page.clock.runFor(500)]);
+  // That answer may come from the coordinator's cache, which is older than the job.
+  await page.clock.resume();
   await sees(page, "h1", "Needs attention");
 });
 
