@@ -15,11 +15,12 @@ use fearless_simd::prelude::*;
 use super::cover::Star;
 use super::list::{Lists, Square};
 use super::placement::{Placement, RowDiagonals, list_outer};
+use super::portion::portion;
 use super::post::{Parcel, Post};
 use super::reach::Reach;
 use super::tactics::Tactics;
 use super::targets::{Columns, Targets};
-use super::tips::{Cells, Planes, TOGETHER, Tips};
+use super::tips::{Planes, Tips};
 use super::tree::{Node, NodeId};
 use crate::bits::bits;
 use crate::count::CountError;
@@ -47,14 +48,7 @@ pub(super) struct Tables<L: Lanes> {
     /// What a node has been sent for a block, by the column of the queen in the node's row.
     parcels: HashMap<(NodeId, Columns), Parcels>,
     planes: Planes<L>,
-    stars: Vec<Counted>,
-}
-
-/// A star, and what has been counted for it.
-struct Counted {
-    tips: Tips,
-    cells: Vec<Cells>,
-    listed: u64,
+    stars: Vec<Tips>,
 }
 
 impl<L: Lanes> Tables<L> {
@@ -89,22 +83,23 @@ impl<L: Lanes> Tables<L> {
         }
         self.reset(colour);
         let root = Node::of(size, stars, 0, 0);
-        list_outer(size, outer, most, stop, &mut |list| {
-            // A block comes after all its subsets, from which it gets its post.
-            colour.reach.blocks().try_for_each(|far| {
-                self.depths[0].set(if far == 0 { list } else { &[] });
-                self.visit(colour, &root, far)
-            })
+        list_outer(size, outer, most, stop, &mut |outers| {
+            let portion = portion(size, outers, stars, colour.reach, tactics.block_placements);
+            for outers in outers.chunks(portion) {
+                // A block comes after all its subsets, from which it gets its post.
+                for far in colour.reach.blocks() {
+                    self.depths[0].set(if far == 0 { outers } else { &[] });
+                    self.visit(colour, &root, far)?;
+                }
+            }
+            Ok(())
         })?;
         let mut members = counts.chunks_exact_mut(targets.len());
-        for (star, counted) in stars.iter().zip(&self.stars) {
-            if counted.listed >= tactics.listed_placements {
+        for (star, tips) in stars.iter().zip(&self.stars) {
+            if tips.bound > tactics.largest_cell.into() {
                 return Err(CountError::Overflow);
             }
-            for (member, counts) in (0..star.tips.len()).zip(&mut members) {
-                let cells = &counted.cells[member / TOGETHER * targets.len()..];
-                counts.iter_mut().zip(cells).for_each(|(to, cells)| *to = cells[member % TOGETHER]);
-            }
+            (0..star.tips.len()).zip(&mut members).for_each(|(it, counts)| tips.read(it, counts));
         }
         Ok(())
     }
@@ -115,12 +110,9 @@ impl<L: Lanes> Tables<L> {
         self.places.resize(usize::from(colour.reach.all) + 1, 0..0);
         // A count that was stopped leaves its parcels behind.
         self.parcels.clear();
-        let mut spare = std::mem::take(&mut self.stars).into_iter().map(|counted| counted.cells);
-        for star in colour.stars {
-            let mut cells = spare.next().unwrap_or_default();
-            cells.clear();
-            cells.resize(star.tips.len().div_ceil(TOGETHER) * colour.targets.len(), [0; _]);
-            self.stars.push(Counted { tips: Tips::new(colour.size, star), cells, listed: 0 });
+        self.stars.resize_with(colour.stars.len(), Tips::default);
+        for (tips, star) in self.stars.iter_mut().zip(colour.stars) {
+            tips.reset(colour.size, star, colour.targets.len());
         }
     }
 
@@ -166,20 +158,19 @@ impl<L: Lanes> Tables<L> {
         let mut start = 0;
         for set in reach.sets(node.id.depth, far).filter(|&set| targets.wants(set)) {
             CountError::check(colour.stop)?;
-            for column in bits((set & !far).into()) {
-                let Range { start, end } = places[usize::from(set & !(1 << column))];
-                let parent = above[above.len() - 1].get(start as usize..end as usize);
-                lists.add_filtered(lanes, parent, Square::new(node.row, column));
+            if let Some(parents) = above.last() {
+                lists.add_children(lanes, parents, places, node.row, set, set & !far);
             }
             for column in bits(far.into()) {
                 post.receive(&mut received[column], set, lists);
             }
             if node.children.is_empty() {
-                let star = &mut stars[node.id.star];
-                star.listed += lists.len() as u64;
-                lists.pad(Planes::<L>::PLACEMENTS);
-                planes.start(set, reach.all, targets);
-                planes.count(&star.tips, lists.get(0..lists.len()), &mut star.cells);
+                let (tips, endings) = (&mut stars[node.id.star], targets.endings(set));
+                if lists.len() > colour.tactics.short_list {
+                    tips.count_long(planes, lists, reach.all & !set, endings);
+                } else if lists.len() > 0 {
+                    tips.count_short(lanes, lists, endings);
+                }
                 lists.clear();
                 continue;
             }
@@ -214,9 +205,11 @@ fn count_without_tips(colour: &Colour, outers: &[Placement], counts: &mut [u32])
         };
         let row = RowDiagonals::inner(colour.size, row);
         for &placement in outers {
-            let open = bits((row.open(placement) & colour.reach.all).into());
-            open.filter_map(|column| colour.targets.cell(1 << column))
-                .for_each(|cell| counts[cell] += 1);
+            for column in bits((row.open(placement) & colour.reach.all).into()) {
+                if let Some(cell) = colour.targets.cell(1 << column) {
+                    counts[usize::from(cell)] += 1;
+                }
+            }
         }
     }
 }

@@ -150,10 +150,13 @@ impl<L: Lanes> Engine for Stars<L> {
         stop: &AtomicBool,
     ) -> Result<Sample, CountError> {
         let (rim, mut random) = (rim_of(plan), fastrand::Rng::with_seed(seed));
+        if thinning <= 1.0 {
+            return Ok(Sample { value: self.value(rim, id, route, stop)?, weight: 1.0 });
+        }
         let layout = self.lay_out(rim, id, route, stop);
         let mut patches = layout.patches(self.tactics.stored_cells);
-        if thinning <= 1.0 || patches.is_empty() {
-            return Ok(Sample { value: self.value(rim, id, route, stop)?, weight: 1.0 });
+        if patches.is_empty() {
+            return Ok(Sample { value: 0, weight: 1.0 });
         }
         // A patch is drawn in proportion to its pairs, as its cost and its value roughly are.
         let pairs: usize = patches.iter().map(Patch::pairs).sum();

@@ -26,7 +26,7 @@ pub(super) fn long_lists<L: Lanes>(tables: &mut Tables<L>) -> KnownCount {
         size: 30,
         even_columns: COLUMNS & EVEN,
         stars: &[Star { core: vec![17, 11, 7, 23, 3, 27], tips: vec![1 << 1 | 1 << 29] }],
-        targets: &Targets::new(0x7FFF, [odd_columns].into_iter()),
+        targets: &Targets::new(0x7FFF, 8, [odd_columns].into_iter()),
         reach: &Reach::new(30, 12),
         tactics: Tactics::USUAL,
         stop: &AtomicBool::new(false),

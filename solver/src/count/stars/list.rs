@@ -5,13 +5,15 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::placement::{Placement, RowDiagonals};
+use super::targets::Columns;
+use crate::bits::bits;
 use crate::count::lanes::{Lanes, count_true, load};
 
-/// The most placements that a filter takes at once.
-pub(super) const PART: usize = 1024;
+/// How far beyond its last result a filter may write, since it stores whole vectors.
+pub(super) const OVERHANG: usize = 16;
 
-/// The room that a filter needs for its results, since vectors overhang their end.
-pub(super) const ROOM: usize = PART + 16;
+/// The words in a cache line.
+const LINE: usize = 16;
 
 /// Pads a list. It leaves no diagonal free, so it counts for nothing.
 const DEAD: u32 = 0;
@@ -22,8 +24,11 @@ pub(super) type Halves<'a> = [&'a [u32]; 2];
 /// Lists that lie end to end.
 #[derive(Default)]
 pub(super) struct Lists {
-    /// Beyond `len`, these are room for more.
-    halves: [Vec<u32>; 2],
+    /// Two halves, each with room for `capacity` words.
+    words: Vec<u32>,
+    /// Where the first half starts. That is at the start of a cache line, and so is the second.
+    start: usize,
+    capacity: usize,
     len: usize,
 }
 
@@ -40,22 +45,27 @@ impl Lists {
 
     #[inline(always)]
     pub(super) fn get(&self, list: Range<usize>) -> Halves<'_> {
-        [&self.halves[0][list.clone()], &self.halves[1][list]]
+        let (falling, rising) = self.words[self.start..].split_at(self.capacity);
+        [&falling[list.clone()], &rising[list]]
     }
 
     /// Room for at least `more` placements at the end.
     #[inline(always)]
     fn room(&mut self, more: usize) -> [&mut [u32]; 2] {
-        if self.len + more > self.halves[0].len() {
+        if self.len + more > self.capacity {
             self.grow(more);
         }
-        let [falling, rising] = &mut self.halves;
-        [&mut falling[self.len..], &mut rising[self.len..]]
+        let (falling, rising) = self.words[self.start..].split_at_mut(self.capacity);
+        [&mut falling[self.len..], &mut rising[self.len..self.capacity]]
     }
 
     #[cold]
     fn grow(&mut self, more: usize) {
-        self.halves.iter_mut().for_each(|half| half.resize(self.len + self.len / 4 + more, DEAD));
+        let capacity = (self.len + self.len / 4 + more).next_multiple_of(LINE);
+        let words = vec![DEAD; 2 * capacity + LINE];
+        let start = (words.as_ptr().addr() / size_of::<u32>()).wrapping_neg() % LINE;
+        let old = std::mem::replace(self, Self { words, start, capacity, len: 0 });
+        self.add(old.get(0..old.len));
     }
 
     pub(super) fn set(&mut self, placements: &[Placement]) {
@@ -75,12 +85,27 @@ impl Lists {
         self.len += from[0].len();
     }
 
-    /// Adds the placements of `from` that leave `square` open, each with a queen on it.
+    /// Adds the placements on the columns `set` whose queen in `row` is in one of the columns `last`.
+    /// `places` says where `parents` has the list for each set that lacks one column.
     #[inline(always)]
-    pub(super) fn add_filtered<L: Lanes>(&mut self, lanes: L, from: Halves, square: Square) {
-        for part in parts(from) {
-            self.len += filter(lanes, part, square, self.room(ROOM));
+    pub(super) fn add_children<L: Lanes>(
+        &mut self,
+        lanes: L,
+        parents: &Self,
+        places: &[Range<u32>],
+        row: RowDiagonals,
+        set: Columns,
+        last: Columns,
+    ) {
+        let place = |column: usize| &places[usize::from(set & !(1 << column))];
+        let most: usize = bits(last.into()).map(|column| place(column).len()).sum();
+        let [falling, rising] = self.room(most + OVERHANG);
+        let mut found = 0;
+        for column in bits(last.into()) {
+            let from = parents.get(place(column).start as usize..place(column).end as usize);
+            found = filter(lanes, from, Square::new(row, column), [falling, rising], found);
         }
+        self.len += found;
     }
 
     /// Pads the length to a multiple of `step`.
@@ -104,34 +129,29 @@ impl Square {
     }
 }
 
-/// Cuts a list into parts that a filter can take.
-#[inline(always)]
-pub(super) fn parts(list: Halves<'_>) -> impl Iterator<Item = Halves<'_>> {
-    list[0].chunks(PART).zip(list[1].chunks(PART)).map(Halves::from)
-}
-
-/// Writes to `to` the placements of `part` that leave `square` open, each with a queen on it, and
-/// returns their number. `part` must be padded to whole vectors, and `to` must have [`ROOM`].
+/// Writes to `to`, from `end` on, the placements of `from` that leave `square` open, each with a
+/// queen on it, and returns the new end. `from` must be padded to whole vectors.
 #[inline(always)]
 pub(super) fn filter<L: Lanes>(
     lanes: L,
-    part: Halves,
+    from: Halves,
     Square(square): Square,
-    to: [&mut [u32]; 2],
+    [to_falling, to_rising]: [&mut [u32]; 2],
+    mut end: usize,
 ) -> usize {
-    let [to_falling, to_rising] = to;
-    let (to_falling, to_rising) = (&mut to_falling[..ROOM], &mut to_rising[..ROOM]);
+    let width = L::u32s::LEN;
+    // With equal lengths, one check of bounds serves both halves.
+    let to_rising = &mut to_rising[..to_falling.len()];
     let taken = [L::u32s::splat(lanes, 1 << square[0]), L::u32s::splat(lanes, 1 << square[1])];
-    let mut found = 0;
-    for (falling, rising) in
-        part[0].chunks_exact(L::u32s::LEN).zip(part[1].chunks_exact(L::u32s::LEN))
-    {
+    let up = [L::u32s::splat(lanes, 31 - square[0]), L::u32s::splat(lanes, 31 - square[1])];
+    for (falling, rising) in from[0].chunks_exact(width).zip(from[1].chunks_exact(width)) {
         let (falling, rising) = (load(lanes, falling), load(lanes, rising));
-        let is_open = ((!falling & taken[0]) | (!rising & taken[1])).simd_eq(0);
-        // The remainder changes nothing, and shows the compiler that no other check is needed.
-        lanes.pack(falling ^ taken[0], is_open, &mut to_falling[found % PART..]);
-        lanes.pack(rising ^ taken[1], is_open, &mut to_rising[found % PART..]);
-        found += count_true(is_open);
+        // The square's two diagonals meet in the sign bit.
+        let both: L::i32s = ((falling << up[0]) & (rising << up[1])).bitcast();
+        let is_open = both.simd_lt(0);
+        lanes.pack(falling ^ taken[0], is_open, &mut to_falling[end..end + width]);
+        lanes.pack(rising ^ taken[1], is_open, &mut to_rising[end..end + width]);
+        end += count_true(is_open);
     }
-    found
+    end
 }

@@ -26,6 +26,7 @@ mod known;
 mod layout;
 mod list;
 mod placement;
+mod portion;
 mod post;
 mod reach;
 mod tactics;

@@ -33,7 +33,7 @@ impl RowDiagonals {
 
     /// The diagonals that a queen takes on the row's square number `square`.
     #[inline(always)]
-    fn taken_by(self, square: usize) -> u64 {
+    pub(super) fn taken_by(self, square: usize) -> u64 {
         (1 << self.first[0] | 1 << self.first[1]) << square
     }
 

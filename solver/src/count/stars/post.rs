@@ -4,9 +4,15 @@
 
 use std::collections::VecDeque;
 
-use super::list::{Halves, Lists, ROOM, Square, filter, parts};
+use super::list::{Halves, Lists, OVERHANG, Square, filter};
 use super::targets::Columns;
 use crate::count::lanes::Lanes;
+
+/// The most placements that are filtered for one packet.
+const PART: usize = 1024;
+
+/// The room that a packet may need, with its label.
+const ROOM: usize = 1 + PART + OVERHANG;
 
 /// The placements in a page. It is long enough for the CPU to fetch ahead.
 const PAGE: usize = 4 * ROOM;
@@ -43,20 +49,16 @@ impl Post {
         parcel: &mut Parcel,
         to: Columns,
     ) {
-        for part in parts(from) {
-            if parcel.0.back().is_none_or(|page| page.written + 1 + ROOM > PAGE) {
+        for start in (0..from[0].len()).step_by(PART) {
+            if parcel.0.back().is_none_or(|page| page.written + ROOM > PAGE) {
                 self.add_page(parcel);
             }
             let Page { halves, written, .. } = parcel.0.back_mut().expect("it has a page now");
-            let [falling, rising] = &mut **halves;
-            let len = filter(
-                lanes,
-                part,
-                square,
-                [&mut falling[*written + 1..], &mut rising[*written + 1..]],
-            );
-            (falling[*written], rising[*written]) = (to.into(), len as u32);
-            *written += 1 + len;
+            let ([falling, rising], end) = (&mut **halves, from[0].len().min(start + PART));
+            let part = [&from[0][start..end], &from[1][start..end]];
+            let after = filter(lanes, part, square, [falling, rising], *written + 1);
+            (falling[*written], rising[*written]) = (to.into(), (after - *written - 1) as u32);
+            *written = after;
         }
     }
 

@@ -1,8 +1,6 @@
 //! The odd columns, as near ones and far ones. A block has the lists for one set of far columns.
 
-use std::iter::successors;
-
-use super::targets::{Columns, subsets};
+use super::targets::{Columns, every_subset};
 
 pub(super) struct Reach {
     pub(super) all: Columns,
@@ -16,15 +14,15 @@ impl Reach {
     pub(super) fn new(size: usize, near: usize) -> Self {
         let all = (1u32 << (size / 2)) - 1;
         let far = all >> near << (near / 2);
-        let sets = |columns| subsets(all ^ far, columns).map(|set| set as Columns).collect();
-        Self { all: all as Columns, far: far as Columns, near_sets: (0..=near).map(sets).collect() }
+        let mut near_sets = vec![Vec::new(); near + 1];
+        every_subset(all ^ far)
+            .for_each(|it| near_sets[it.count_ones() as usize].push(it as Columns));
+        Self { all: all as Columns, far: far as Columns, near_sets }
     }
 
     /// Every set of far columns, in ascending order.
     pub(super) fn blocks(&self) -> impl Iterator<Item = Columns> {
-        successors(Some(0), |&set: &Columns| {
-            (set != self.far).then(|| set.wrapping_sub(self.far) & self.far)
-        })
+        every_subset(self.far.into()).map(|set| set as Columns)
     }
 
     /// The sets of `queens` columns that have exactly these `far` ones.
@@ -32,5 +30,14 @@ impl Reach {
         let near =
             queens.checked_sub(far.count_ones() as usize).and_then(|it| self.near_sets.get(it));
         near.into_iter().flatten().map(move |near| near | far)
+    }
+
+    /// The largest share that one block has of the sets of `queens` columns.
+    pub(super) fn largest_share(&self, queens: usize) -> f64 {
+        let columns = self.all.count_ones() as usize;
+        let sets = (0..queens).fold(1, |sets, chosen| sets * (columns - chosen) / (chosen + 1));
+        let fewest_near = queens.saturating_sub(self.far.count_ones() as usize);
+        let in_blocks = self.near_sets.iter().take(queens + 1).skip(fewest_near).map(Vec::len);
+        in_blocks.max().unwrap_or(0) as f64 / sets as f64
     }
 }

@@ -1,4 +1,5 @@
-//! Which sets of odd columns a unit needs counts for, and where each count is kept.
+//! Which sets of odd columns a unit needs counts for, where each count is kept, and which two tips
+//! lead to it.
 
 use super::units::{Rim, Whites};
 use crate::bits::bits;
@@ -7,11 +8,35 @@ use crate::bits::bits;
 pub(super) type Columns = u16;
 
 /// The sets of odd columns that give one colour's placements any weight.
-#[derive(Default)]
 pub(super) struct Targets {
     /// For each set of columns, its cell, or one of the two marks below.
     cells: Vec<u16>,
     len: usize,
+    /// The endings of every set that is two columns short of a target, one set after another.
+    endings: Vec<Ending>,
+    /// For each set of columns, where its endings start. They end where the next set's start.
+    starts: Vec<u32>,
+}
+
+/// Two more columns that make a set a target, and that target's cell.
+#[derive(Clone, Copy)]
+pub(super) struct Ending {
+    columns: [u8; 2],
+    gap: u8,
+    pub(super) cell: u16,
+}
+
+// The remainders change nothing, and show the compiler that an index needs no check.
+impl Ending {
+    #[inline(always)]
+    pub(super) fn columns(self) -> [usize; 2] {
+        [usize::from(self.columns[0]) % 16, usize::from(self.columns[1]) % 16]
+    }
+
+    #[inline(always)]
+    pub(super) fn gap(self) -> usize {
+        usize::from(self.gap) % 16
+    }
 }
 
 /// The set has too few columns, but more can make it a target.
@@ -32,11 +57,12 @@ impl Targets {
                 weights.push(weight as u8);
             }
         }
-        ([0, all].map(|flip| Self::new(all, sets.iter().map(|&set| set ^ flip))), weights)
+        let black = Self::new(all, rim.size / 2 - queens, sets.iter().map(|&set| set ^ all));
+        ([Self::new(all, queens, sets.into_iter()), black], weights)
     }
 
-    /// The `sets`, of columns among `all`, with their cells in that order.
-    pub(super) fn new(all: u32, sets: impl ExactSizeIterator<Item = u32>) -> Self {
+    /// The `sets`, of `queens` columns among `all`, with their cells in that order.
+    pub(super) fn new(all: u32, queens: usize, sets: impl ExactSizeIterator<Item = u32>) -> Self {
         let (mut cells, len) = (vec![UNWANTED; all as usize + 1], sets.len());
         sets.zip(0..).for_each(|(set, cell)| cells[set as usize] = cell);
         for column in bits(all.into()) {
@@ -47,7 +73,31 @@ impl Targets {
                 }
             }
         }
-        Self { cells, len }
+        let mut targets = Self { cells, len, endings: Vec::new(), starts: vec![0] };
+        for set in 0..=all as Columns {
+            if set.count_ones() as usize + 2 == queens && targets.wants(set) {
+                targets.add_endings(set, all as Columns & !set);
+            }
+            targets.starts.push(targets.endings.len() as u32);
+        }
+        targets
+    }
+
+    fn add_endings(&mut self, set: Columns, free: Columns) {
+        for right in bits(free.into()) {
+            for left in bits(u64::from(free) % (1 << right)) {
+                if let Some(cell) = self.cell(set | 1 << left | 1 << right) {
+                    let (columns, gap) = ([left as u8, right as u8], (right - left) as u8);
+                    self.endings.push(Ending { columns, gap, cell });
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn endings(&self, set: Columns) -> &[Ending] {
+        let set = usize::from(set);
+        &self.endings[self.starts[set] as usize..self.starts[set + 1] as usize]
     }
 
     pub(super) fn len(&self) -> usize {
@@ -60,14 +110,17 @@ impl Targets {
         self.cells[usize::from(set)] != UNWANTED
     }
 
-    #[inline(always)]
-    pub(super) fn cell(&self, set: Columns) -> Option<usize> {
-        Some(self.cells[usize::from(set)]).filter(|&cell| cell < ON_THE_WAY).map(usize::from)
+    pub(super) fn cell(&self, set: Columns) -> Option<u16> {
+        Some(self.cells[usize::from(set)]).filter(|&cell| cell < ON_THE_WAY)
     }
 }
 
-/// The subsets of `of` that have `size` members, in ascending order.
+/// The subsets of `of`, in ascending order.
+pub(super) fn every_subset(of: u32) -> impl Iterator<Item = u32> {
+    std::iter::successors(Some(0), move |&set: &u32| (set != of).then(|| set.wrapping_sub(of) & of))
+}
+
+/// Those that have `size` members.
 pub(super) fn subsets(of: u32, size: usize) -> impl Iterator<Item = u32> {
-    let next = move |&set: &u32| (set != of).then(|| set.wrapping_sub(of) & of);
-    std::iter::successors(Some(0), next).filter(move |set| set.count_ones() as usize == size)
+    every_subset(of).filter(move |set| set.count_ones() as usize == size)
 }

@@ -57,9 +57,15 @@ fn stars_value(size: usize, rim: usize, id: u64) -> u64 {
     images * sum
 }
 
-/// Far columns, several lists of outer placements and many patches, as on a large board.
-const CRAMPED: Tactics =
-    Tactics { near_columns: Some(3), outer_placements: 5, stored_cells: 2000, ..Tactics::USUAL };
+/// Far columns, several lists and portions of outer placements and many patches, as on a large board.
+const CRAMPED: Tactics = Tactics {
+    near_columns: Some(3),
+    block_placements: 40,
+    outer_placements: 9,
+    stored_cells: 2000,
+    short_list: 0,
+    ..Tactics::USUAL
+};
 
 #[test]
 fn every_rim_gives_the_published_counts() {
@@ -118,7 +124,7 @@ fn the_self_test_expects_the_values_of_the_oracle() {
 
 #[test]
 fn a_count_that_could_overflow_a_cell_is_an_error() {
-    let tactics = Tactics { listed_placements: 20, ..Tactics::USUAL };
+    let tactics = Tactics { largest_cell: 40, ..Tactics::USUAL };
     for mut counter in counters_with(Method::Stars, tactics) {
         let values = counter.values(&stars(21, 6), Route::Main, &[867_017], &GO_ON);
         assert_eq!(values, Err(CountError::Overflow));
