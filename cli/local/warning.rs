@@ -74,16 +74,26 @@ impl LongRunWarning {
         let Manner { compute, workers, .. } = self.manner;
         let threads = compute.threads_of(workers) as f64;
         let slots_left = self.slots.unwrap_or(plan.slots()) as f64 * (1.0 - job.progress);
-        if plan.method() == Method::Split {
-            // Every other slot has a unit. Even if those under way ended now, the rate would be this.
+        if let Some(slots_per_unit) = slots_per_unit(plan.method()) {
+            // Even if the units under way ended now, the rate would be this.
             let best_rate = (done as f64 + 2.0 * threads) / elapsed.as_secs_f64();
-            return Some(slots_left / 2.0 / best_rate);
+            return Some(slots_left / slots_per_unit / best_rate);
         }
         // A plan of prefixes may have a dozen units that each take years, so it is sampled.
         let share_left = slots_left / plan.slots() as f64;
         let core_seconds =
             self.survey.get_or_insert_with(|| survey(plan, compute)).try_recv().ok()?;
         Some(core_seconds * share_left / threads)
+    }
+}
+
+/// About one in so many slots has a unit, or more do. `None` for a method whose units can take
+/// hours, since their number then says little.
+fn slots_per_unit(method: Method) -> Option<f64> {
+    match method {
+        Method::Split => Some(2.0),
+        Method::Stars => Some(8.0),
+        _ => None,
     }
 }
 
