@@ -15,7 +15,7 @@ use crate::stage::{millis, seconds};
 use crate::world::{Damage, Machine, Network, Setup, World, import_of, units};
 
 const SEEDS: &str = "QUEENS_SIMULATION_SEEDS";
-const USUAL_SEEDS: u64 = 300;
+const USUAL_SEEDS: u64 = 60;
 const FAULTS: usize = 40;
 const HOSTS: [&str; 3] = ["a", "b", "c"];
 

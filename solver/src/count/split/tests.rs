@@ -84,9 +84,7 @@ fn large_boards_give_the_published_partial_sums() {
 /// The published ranges stop at N = 28 and are slow there. So the even boards' values are from a
 /// separate C counter for AVX-512 that reproduces the published ranges of N = 25 to 28, and the odd
 /// boards' are from audit/audit.c. Both visit every placement, and share no code with this one.
-fn assert_largest_boards(slow: bool) {
-    // On an odd board the other route can skip no column set.
-    let is_slow = |size, route| size == 31 && route == Route::Other;
+fn assert_largest_boards(is_wanted: impl Fn(Kernel, usize, Route) -> bool) {
     let units = [
         (28, 0x2FC_F601, 745_190_548),
         (28, 0x6E8_915E, 704_460_848),
@@ -97,8 +95,9 @@ fn assert_largest_boards(slow: bool) {
         (32, 0x7FB9_C801, 206_987_464),
     ];
     for mut counter in counters() {
+        let kernel = counter.kernel();
         for (size, id, expected) in units {
-            for route in ROUTES.into_iter().filter(|&route| is_slow(size, route) == slow) {
+            for route in ROUTES.into_iter().filter(|&route| is_wanted(kernel, size, route)) {
                 let values = counter.values(&split(size), route, &[id], &GO_ON);
                 assert_eq!(values, Ok(vec![expected]), "{counter:?}, N = {size}, {route}");
             }
@@ -106,15 +105,20 @@ fn assert_largest_boards(slow: bool) {
     }
 }
 
+/// On an odd board the other route can skip no column set.
+fn is_slow(size: usize, route: Route) -> bool {
+    size == 31 && route == Route::Other
+}
+
 #[test]
 fn the_largest_boards_give_the_values_of_another_program() {
-    assert_largest_boards(false);
+    assert_largest_boards(|kernel, size, route| kernel == Kernel::best() && !is_slow(size, route));
 }
 
 #[test]
 #[ignore = "it takes a minute, so only .ci/run asks for it"]
-fn the_largest_odd_board_does_so_by_the_other_route() {
-    assert_largest_boards(true);
+fn the_largest_boards_do_so_on_the_other_kernels_and_by_the_slow_route() {
+    assert_largest_boards(|kernel, size, route| (kernel == Kernel::best()) == is_slow(size, route));
 }
 
 #[test]

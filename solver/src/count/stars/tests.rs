@@ -91,8 +91,7 @@ fn units_have_the_values_of_the_oracle() {
 
 /// The values are from a separate C program, which shares no code with this one. A plain recursive
 /// counter agreed with it on all but the unit of N = 27. The value for N = 32 is from audit/audit.c.
-#[test]
-fn large_units_give_the_values_of_another_program() {
+fn assert_large_units(counters: impl Iterator<Item = Counter>, first_route: usize) {
     let units = [
         (16, 6, 1776, 8846),
         (21, 6, 867_017, 1_124_124),
@@ -103,7 +102,7 @@ fn large_units_give_the_values_of_another_program() {
         (31, 8, 144_810_111, 87_843_906_816),
         (32, 8, 23_130, 32_401_084_408),
     ];
-    for (mut counter, turn) in counters().zip(0..) {
+    for (mut counter, turn) in counters.zip(first_route..) {
         // The routes take turns, since each unit takes a second or so.
         for ((size, rim, id, expected), route) in
             units.into_iter().zip(ROUTES.iter().cycle().skip(turn))
@@ -112,6 +111,17 @@ fn large_units_give_the_values_of_another_program() {
             assert_eq!(values, Ok(vec![expected]), "{counter:?}, {route}, N = {size}");
         }
     }
+}
+
+#[test]
+fn large_units_give_the_values_of_another_program() {
+    assert_large_units(counters().take(1), 0);
+}
+
+#[test]
+#[ignore = "it takes half a minute, so only .ci/run asks for it"]
+fn large_units_do_so_on_the_other_kernels() {
+    assert_large_units(counters().skip(1), 1);
 }
 
 #[test]
