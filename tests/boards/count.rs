@@ -30,7 +30,7 @@ fn counts_by_the_top_queen_are_the_published_ones() {
 fn a_wide_board_has_as_many_completions_as_are_listed() {
     let found = queens("find 64 --block a1 --format squares");
     let kept: Vec<_> =
-        found.exits(0).split_whitespace().enumerate().filter(|(row, _)| row % 3 > 0).collect();
+        found.exits(0).split_whitespace().enumerate().filter(|(row, _)| row % 7 > 1).collect();
     let board =
         format!("64 --place {}", kept.iter().map(|(_, name)| *name).collect::<Vec<_>>().join(","));
     let listed = queens(&format!("list {board} --format columns"));
