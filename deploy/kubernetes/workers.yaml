@@ -43,7 +43,7 @@ spec:
                   fieldPath: metadata.name
           resources:
             # A worker starts one thread for each CPU of the limit. The requests default to the limits.
-            # A thread of the stars method needs about 160 MB at N = 30.
+            # A thread of the stars method needs about 170 MB at N = 30.
             limits:
               cpu: "4"
               memory: 1Gi
