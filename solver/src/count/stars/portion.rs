@@ -5,7 +5,7 @@ use super::placement::{Placement, RowDiagonals};
 use super::reach::Reach;
 use crate::bits::bits;
 
-/// So many random walks tell the lists' lengths to within about a fifth.
+/// A rough guess at the lists' lengths is enough, and so many random walks cost next to nothing.
 const WALKS: usize = 256;
 
 /// The size of equal portions of `outers`, each of which gives a block about `most` placements at
