@@ -96,7 +96,7 @@ impl Recheck {
     fn of(ledger: &Ledger, sample: Sample) -> Self {
         let (tally, plan) = (&ledger.tally, ledger.tally.plan());
         let by_coordinator = sample == Sample::of_job(plan, sample.share, sample.within);
-        // No recheck repeats what an earlier one did, so it does not matter who computed a unit.
+        // A unit that any recheck has reached is done, whoever computed it.
         let done: RangeSet<u64> = tally.rechecked().map(|(slots, _)| slots).collect();
         let units = |slots: &Range<u64>| plan.units(slots.clone()).count() as u64;
         let (mut picked, mut missed, mut left) = (0, 0, Vec::new());
