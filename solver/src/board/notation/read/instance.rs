@@ -1,10 +1,6 @@
 //! The settings of a CSPLib `.param` file (problems 79 and 80): `n`, `init`, `blocks` and `diags`.
 
-use super::gather::{Gatherer, NOT_A_PAIR};
-use super::lists::List;
-use super::text::{Text, number};
-use super::{Entry, Result, error};
-use crate::board::Line;
+use super::*;
 
 /// A setting is known by its place here. Three lists come first, and the names of the size last.
 const NAMES: [&str; 7] = ["init", "blocks", "diags", "numdiags", "n", "size", "board size"];
@@ -14,45 +10,52 @@ pub(super) fn setting(name: &str) -> Option<usize> {
     NAMES.iter().position(|known| known.eq_ignore_ascii_case(name)).map(|at| at.min(SIZE))
 }
 
+/// The size and what follows it, in `8x8`, `8x8: b4` or `queens: 8x8: b4`.
+pub(super) fn split_size(text: &str) -> Option<(&str, &str)> {
+    let label =
+        regex!(r#"^(?:[^:=\[{]{1,40}[:=][\s"]*)?(\d+) *[xX] *(\d+) *:|^(\d+) *[xX] *(\d+)$"#);
+    let (head, [rows, columns]) = label.captures(text)?.extract();
+    (rows == columns).then(|| (rows, trim(&text[head.len()..])))
+}
+
 #[derive(Default)]
 pub(super) struct Instance {
     /// The line of each setting that is made, and the lists of the first three.
     pub(super) lines: [Option<usize>; 5],
     pub(super) lists: [List; 3],
     pub(super) size: Option<usize>,
-    pub(super) numdiags: Option<usize>,
+    numdiags: Option<usize>,
     /// A size alone is an empty board, unless it turns out to be the heading of other boards.
     pub(super) is_heading: bool,
     /// The line of the last partial board, which may be meant for the blocks or to go on `init`.
     pub(super) stray: Option<usize>,
 }
 
-impl Gatherer {
+impl Parser {
     /// Starts a setting. One that is made already starts another instance.
-    pub(super) fn aim_at(&mut self, setting: usize, line: usize) -> Result<()> {
+    pub(super) fn start(&mut self, line: usize, setting: usize) -> Result<()> {
         if self.instance.lines[setting].is_some() { self.close_instance() } else { self.close() }?;
-        (self.instance.lines[setting], self.busy_line) = (Some(line), self.busy_line.max(line));
-        self.target = Some(setting).filter(|&it| it < self.instance.lists.len());
+        self.instance.lines[setting] = Some(line);
+        self.table = None;
+        self.busy_line = self.line;
         Ok(())
     }
 
-    pub(super) fn set(&mut self, setting: usize, value @ Text { text, .. }: Text) -> Result<()> {
-        self.aim_at(setting, value.line)?;
-        let whole = text.parse().ok().or(size_label(text)).or(number(text).map(|it| it as usize));
-        match (setting, whole) {
-            _ if self.target.is_some() => return Err(value.refused(NOT_A_PAIR)),
-            (_, None) => return Err(value.refused("must be a whole number")),
-            (SIZE, _) => self.instance.size = whole,
-            _ => self.instance.numdiags = whole,
+    pub(super) fn set(&mut self, line: usize, setting: usize, value: &str) -> Result<()> {
+        self.start(line, setting)?;
+        let value = split_size(value).map_or(value, |(size, _)| size);
+        match (setting, value.parse().ok().or(number(value).map(|it| it as usize))) {
+            (0..=2, _) => refuse!(line, "{} {NOT_A_PAIR}", excerpt(value)),
+            (_, None) => refuse!(line, "{} must be a whole number", excerpt(value)),
+            (SIZE, whole) => self.instance.size = whole,
+            (_, whole) => self.instance.numdiags = whole,
         }
         Ok(())
     }
 
     pub(super) fn close_instance(&mut self) -> Result<()> {
         self.close()?;
-        let Instance { lines, lists, size, numdiags, is_heading, stray } =
-            std::mem::take(&mut self.instance);
-        self.table = self.table.filter(|_| !is_heading);
+        let Instance { lines, lists, size, numdiags, is_heading, stray } = take(&mut self.instance);
         let is_board = !is_heading || lines[..SIZE].iter().any(Option::is_some);
         let Some(&line) = lines.iter().flatten().min().filter(|_| is_board) else { return Ok(()) };
         let ([placed, blocked, diagonals], listed) = (&lists, lists[2].len());
@@ -65,7 +68,7 @@ impl Gatherer {
             refuse!(line, "numdiags is {stated}, but diags lists {listed}: make them agree");
         }
         let bases = [0, 1].map(|usual| self.base.unwrap_or(usual));
-        let mut entry = Entry::new(line, size, placed.squares(size, [bases[0]; 2])?.into_iter())?;
+        let mut entry = Entry::new(line, size, placed.squares(size, [bases[0]; 2])?)?;
         entry.board.block(blocked.squares(size, [bases[1]; 2])?).map_err(|it| error(line, it))?;
         [entry.pieces_from, entry.blocks_from] = [0, 1].map(|it| lines[it].and(Some(bases[it])));
         let last = (2 * size).saturating_sub(2);
@@ -81,7 +84,8 @@ impl Gatherer {
 
     /// Passes on a board that has `listed` diagonals, if it fits what is known of it.
     pub(super) fn queue(&mut self, entry: Entry, listed: usize) -> Result<()> {
-        let (size, stated) = (entry.board.size(), [self.instance.size, self.given_size]);
+        let size = entry.board.size();
+        let stated = [self.instance.size, self.given_size];
         if let Some(wanted) = self.diagonals.filter(|&wanted| wanted > listed) {
             refuse!(entry.line, "{wanted} diagonals are wanted, but this board lists {listed}");
         } else if let Some(other) = stated.into_iter().flatten().find(|&other| other != size) {
@@ -90,10 +94,4 @@ impl Gatherer {
         self.ready.push_back(Ok(Entry { piece: entry.piece.or(self.piece), ..entry }));
         Ok(())
     }
-}
-
-/// The size in a label such as `8x8`.
-pub(super) fn size_label(label: &str) -> Option<usize> {
-    let (rows, columns) = label.get(..label.len().min(50))?.split_once(['x', 'X'])?;
-    rows.trim().parse().ok().filter(|&rows| columns.trim().parse() == Ok(rows))
 }

@@ -2,14 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::{Entry, Result};
-use crate::board::{BoardError, FileName, Square};
+use super::*;
 
 /// Stands in a list of columns for a row with no piece.
 pub(super) const NO_PIECE: u32 = u32::MAX;
-/// The file zz. A word with a later file, such as `Sheet1`, is a square only on a board that wide.
-pub(super) const LAST_SHORT_FILE: u32 = 26 * 27;
-
 /// How a list gives its pieces: `[0, 1]` or `0 1`, `(0, 1)`, `row=0, col=1`, `0: 1`, `queen(1, 2)`
 /// or `1/2`, `b4`, or one number for each row. Where a list mixes ways, the later one here counts.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,7 +16,7 @@ pub(super) enum Style {
     Named,
     Keyed,
     Term,
-    Square,
+    Squares,
     Columns,
 }
 
@@ -28,46 +24,44 @@ pub(super) enum Style {
 pub(super) struct List {
     pub(super) style: Style,
     pub(super) numbers: Vec<u32>,
-    /// The lines that it is on, and how many of its numbers are on the first.
+    /// The lines that it is on, and how many numbers the longest has.
     pub(super) lines: Vec<usize>,
     pub(super) width: usize,
     pub(super) largest: usize,
     pub(super) zeros: usize,
+    /// How many columns it would label, if it is a line such as `0 1 2`, `1 2 3` or `c1 c2 c3`.
+    pub(super) heads: Option<usize>,
 }
 
 impl List {
     pub(super) fn new(style: Style, line: usize, numbers: Vec<u32>) -> Self {
-        // The first file may be a title's, so only ranks tell the size.
-        let telling = numbers.iter().rev().step_by(if style == Style::Square { 2 } else { 1 });
-        let largest = *telling.filter(|&&it| it != NO_PIECE).max().unwrap_or(&0) as usize;
+        let largest = *numbers.iter().filter(|&&it| it != NO_PIECE).max().unwrap_or(&0) as usize;
         let zeros = numbers.iter().filter(|&&number| number == 0).count();
-        Self { style, lines: vec![line], width: numbers.len(), largest, zeros, numbers }
+        let step = if style == Squares { 2 } else { 1 };
+        let is_label = |(label, own): (u32, &[u32])| *own == [numbers[0], label][2 - step..];
+        let is_run = |first| (first..).zip(numbers.chunks(step)).all(is_label);
+        let heads = Some(numbers.len() / step)
+            .filter(|&count| count > 2 && style >= Squares && (is_run(0) || is_run(1)));
+        Self { style, lines: vec![line], width: numbers.len(), largest, zeros, heads, numbers }
     }
 
     pub(super) fn append(&mut self, mut more: Self) {
-        self.largest = more.numbers.iter().fold(self.largest, |most, &it| most.max(it as usize));
-        (self.style, self.zeros) = (self.style.max(more.style), self.zeros + more.zeros);
+        self.largest = self.largest.max(more.largest);
         self.width = self.width.max(more.width);
+        self.style = self.style.max(more.style);
+        self.zeros += more.zeros;
+        self.heads = None;
         self.lines.append(&mut more.lines);
         self.numbers.append(&mut more.numbers);
     }
 
     pub(super) fn len(&self) -> usize {
-        self.numbers.len() / if self.style == Style::Columns { 1 } else { 2 }
+        self.numbers.len() / if self.style == Columns { 1 } else { 2 }
     }
 
     /// Each two numbers, with their line.
-    pub(super) fn pairs(&self) -> impl Iterator<Item = (usize, [u32; 2])> + Clone {
+    pub(super) fn pairs(&self) -> impl Iterator<Item = (usize, [u32; 2])> {
         self.lines.iter().copied().cycle().zip(self.numbers.as_chunks().0.iter().copied())
-    }
-
-    /// How many columns it would label, if it is a line such as `0 1 2`, `1 2 3` or `c1 c2 c3`.
-    pub(super) fn heads(&self) -> Option<usize> {
-        let step = if self.style == Style::Square { 2 } else { 1 };
-        let first = *self.numbers.get(step - 1).filter(|&&it| it < 2 && self.lines.len() == 1)?;
-        let is_label = |(label, own): (u32, &[u32])| *own == [self.numbers[0], label][2 - step..];
-        let is_run = (first..).zip(self.numbers.chunks(step)).all(is_label);
-        (is_run && self.style >= Style::Square && self.len() > 2).then(|| self.len())
     }
 
     /// Whether it has too few rows for the columns that it names, as a wrapped line does.
@@ -75,21 +69,32 @@ impl List {
         self.largest + self.zeros.min(1) > self.len()
     }
 
-    /// The pieces that are in these rows and those `columns`.
-    pub(super) fn zip(&self, columns: &Self) -> Result<Self> {
-        let line = *self.lines.iter().chain(&columns.lines).min().unwrap_or(&1);
-        if (self.style, self.len()) != (columns.style, columns.len()) {
-            refuse!(line, "the rows and the columns do not pair up: list as many of each");
-        }
-        let pairs = self.numbers.iter().zip(&columns.numbers).flat_map(|(&a, &b)| [a, b]);
-        Ok(Self::new(Style::Named, line, pairs.collect()))
+    /// Whether more columns may follow on the next line.
+    pub(super) fn is_wrapped(&self) -> bool {
+        self.style == Columns && self.width > 1 && self.is_short()
     }
 
-    /// Takes a title such as `Sheet1` from before squares, and the piece's letter from each `qb4`.
+    /// Whether it starts with a word such as `test1`, which is a square only past the file zz.
+    pub(super) fn has_title(&self) -> bool {
+        self.style == Squares && self.width == 2 && self.numbers[0] > 26 * 27
+    }
+
+    /// The pairs that its numbers make with those of `other`, which are the `axis` of each.
+    pub(super) fn zip(&self, other: &Self, axis: usize) -> Result<Self> {
+        if self.numbers.len() != other.numbers.len() {
+            refuse!(self.lines[0], "the rows and the columns do not pair up: list as many of each");
+        }
+        let pairs =
+            self.numbers.iter().zip(&other.numbers).flat_map(|(&a, &b)| [[b, a], [a, b]][axis]);
+        Ok(Self::new(Named, self.lines[0], pairs.collect()))
+    }
+
+    /// Takes a title such as `test1` from before squares, and the piece's letter from each `qb4`.
     pub(super) fn take_title(&mut self, size: Option<usize>) -> Option<(usize, String)> {
-        let (line, first) = self.pairs().next().filter(|_| self.style == Style::Square)?;
-        let widest = size.unwrap_or(self.largest.max(self.len()));
-        let is_title = self.width == 2 && first[0] > LAST_SHORT_FILE.max(widest as u32);
+        let (line, first) = self.pairs().next().filter(|_| self.style == Squares)?;
+        let widest =
+            size.unwrap_or(self.pairs().fold(self.len(), |most, it| most.max(it.1[1] as usize)));
+        let is_title = self.has_title() && first[0] as usize > widest;
         self.numbers.drain(..2 * usize::from(is_title));
         self.lines.drain(..usize::from(is_title));
         // The files qa to rz start at column 443.
@@ -117,7 +122,8 @@ impl List {
         let given = self.numbers.iter().enumerate().filter(|&(_, &number)| number != NO_PIECE);
         let squares = given.map(|(row, it)| Square::new(row, it.wrapping_sub(first) as usize));
         if let Some(square) = squares.clone().find(|square| square.column >= size) {
-            let (off, advice) = (self.numbers[square.row], "see --base and --input-format");
+            let off = self.numbers[square.row];
+            let advice = "see --base and --input-format";
             refuse!(line, "column {off} is off the board, which has {size} from {first}: {advice}");
         }
         Ok(Entry { pieces_from: Some(first), ..Entry::new(line, size, squares)? })
@@ -130,13 +136,13 @@ impl List {
         let fills = largest == count && size.map_or(count >= 4, |size| size == count);
         let from_one = |axis: usize| self.pairs().all(|(_, pair)| pair[axis] > 0).into();
         let bases = match (self.style, base) {
-            (Style::Square, _) => [1; 2],
+            (Squares, _) => [1; 2],
             (_, Some(base)) => [base; 2],
             // Keys often count otherwise than their values.
-            (Style::Keyed, _) if fills => [0, 1].map(from_one),
+            (Keyed, _) if fills => [0, 1].map(from_one),
             _ if self.zeros > 0 => [0; 2],
-            (Style::Term, _) => [1; 2],
-            (style, _) if fills && (size.is_some() || style == Style::Named) => [1; 2],
+            (Term, _) => [1; 2],
+            (style, _) if fills && (size.is_some() || style == Named) => [1; 2],
             _ if size.is_none() && largest == count => {
                 let advice = format!("give --base, or put a line such as `n = {count}` first");
                 refuse!(line, "these coordinates could count from 1, or from 0: {advice}");
@@ -144,14 +150,15 @@ impl List {
             _ => [0; 2],
         };
         let width = size.unwrap_or(largest.saturating_add(1) - bases[0].max(bases[1]) as usize);
-        let mut entry = Entry::new(line, width, self.squares(width, bases)?.into_iter())?;
-        let (mut seen, has_repeat) = (HashSet::new(), entry.board.pieces().len() < count);
+        let mut entry = Entry::new(line, width, self.squares(width, bases)?)?;
+        let mut seen = HashSet::new();
+        let has_repeat = entry.board.pieces().len() < count;
         if let Some((line, again)) = self.pairs().find(|it| has_repeat && !seen.insert(it.1)) {
             refuse!(line, "{} is listed twice: list each piece once", self.name(again));
         }
-        let is_partial = count < width || self.style == Style::Term && !fills;
+        let is_partial = count < width || self.style == Term && !fills;
         entry.size_is_guessed = size.is_none() && is_partial;
-        Ok(Entry { pieces_from: (self.style != Style::Square).then_some(bases[1]), ..entry })
+        Ok(Entry { pieces_from: (self.style != Squares).then_some(bases[1]), ..entry })
     }
 
     pub(super) fn squares(&self, size: usize, bases: [u32; 2]) -> Result<Vec<Square>> {
@@ -159,9 +166,9 @@ impl List {
             let [a, b] = [0, 1].map(|axis| pair[axis].wrapping_sub(bases[axis]) as usize);
             let off = || BoardError::OffBoard { square: self.name(pair), size };
             match (self.style, a.max(b) < size) {
-                (Style::Square, true) => Ok(Square::new(size - 1 - b, a)),
+                (Squares, true) => Ok(Square::new(size - 1 - b, a)),
                 (_, true) => Ok(Square::new(a, b)),
-                (Style::Square, _) => refuse!(line, "{}", off()),
+                (Squares, _) => refuse!(line, "{}", off()),
                 _ => refuse!(line, "{}, counting from {}: see --base", off(), bases[1]),
             }
         };
@@ -169,7 +176,10 @@ impl List {
     }
 
     fn name(&self, [a, b]: [u32; 2]) -> String {
-        let name = || format!("{}{b}", FileName(a as usize - 1));
-        if self.style == Style::Square { name() } else { format!("[{a}, {b}]") }
+        if self.style == Squares {
+            format!("{}{b}", FileName(a as usize - 1))
+        } else {
+            format!("[{a}, {b}]")
+        }
     }
 }

@@ -7,7 +7,7 @@
 
 /// Returns the error on `$line` that has this cause.
 macro_rules! refuse {
-    ($line:expr, $($cause:tt)+) => { return Err(super::error($line, format!($($cause)+))) };
+    ($line:expr, $($cause:tt)+) => { return Err(error($line, format!($($cause)+))) };
 }
 
 mod decoration;
@@ -17,16 +17,31 @@ mod grid;
 mod instance;
 mod labels;
 mod lists;
+mod row;
 mod statements;
 mod strip;
 mod structure;
-mod text;
+mod words;
 
+use std::collections::VecDeque;
 use std::fmt;
 use std::io::{self, BufRead};
+use std::mem::take;
+
+// The files of this module share these names, through `use super::*`.
+use grid::Grid;
+use instance::{Instance, SIZE, setting, split_size};
+use labels::{axis, is_prose, not_a_board, suggests_blocks, suggests_pieces};
+use lists::{List, Style, Style::*};
+use regex::regex;
+use row::Row;
+use strip::Strip;
+use words::{CLOSERS, DELIMITERS, OPENERS, excerpt, nest, number, trim, words};
 
 use super::Format;
-use crate::board::{Board, Piece, Square};
+use crate::board::{Board, BoardError, FileName, Line, Piece, Square, file_and_rank};
+
+const NOT_A_PAIR: &str = "is not a pair: write a row and a column, as in [[1, 2]]";
 
 /// A board, as it was read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,7 +62,11 @@ pub struct Entry {
 }
 
 impl Entry {
-    fn new(line: usize, size: usize, pieces: impl Iterator<Item = Square> + Clone) -> Result<Self> {
+    fn new(
+        line: usize,
+        size: usize,
+        pieces: impl IntoIterator<Item = Square, IntoIter: Clone>,
+    ) -> Result<Self> {
         let mut board = Board::new(size).map_err(|cause| error(line, cause))?;
         board.place(pieces).map_err(|cause| error(line, cause))?;
         let (piece, size_is_guessed, pieces_from, blocks_from) = Default::default();
@@ -85,7 +104,7 @@ fn error(line: usize, cause: impl fmt::Display) -> ReadError {
 pub struct Reader<R> {
     input: R,
     statements: statements::Statements,
-    gatherer: gather::Gatherer,
+    parser: Parser,
 }
 
 impl<R> fmt::Debug for Reader<R> {
@@ -97,37 +116,39 @@ impl<R> fmt::Debug for Reader<R> {
 impl<R: BufRead> Reader<R> {
     /// Reads from `input`.
     pub fn new(input: R) -> Self {
-        Self { input, statements: Default::default(), gatherer: Default::default() }
+        Self { input, statements: Default::default(), parser: Default::default() }
     }
 
     /// Sets the size for boards that state none. A board of another size is an error.
     pub fn with_size(mut self, size: Option<usize>) -> Self {
-        (self.gatherer.given_size, self.statements.size) = (size, size);
+        self.parser.given_size = size;
+        self.statements.size = size;
         self
     }
 
     /// Blocks only the first so many of an instance's `diags`. Having fewer is an error.
     pub fn with_diagonals(mut self, count: Option<usize>) -> Self {
-        self.gatherer.diagonals = count;
+        self.parser.diagonals = count;
         self
     }
 
     /// Reads boards in this format only, as `--input-format` in the messages does.
     pub fn with_format(mut self, format: Option<Format>) -> Self {
         let alike = |format| if format == Format::Matrix { Format::Grid } else { format };
-        self.gatherer.format = format.map(alike).filter(|&it| it != Format::Svg);
+        self.parser.format = format.map(alike).filter(|&it| it != Format::Svg);
         self
     }
 
     /// Says whether rows and columns count from 0 or from 1, as `--base` in the messages does.
     pub fn with_base(mut self, base: Option<u32>) -> Self {
-        self.gatherer.base = base.map(|base| base.min(1));
+        self.parser.base = base.map(|base| base.min(1));
+        self.parser.first_column = self.parser.base;
         self
     }
 
     /// Remarks on the text since the last call, such as a title that was passed over.
     pub fn take_notes(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.gatherer.notes)
+        take(&mut self.parser.notes)
     }
 }
 
@@ -135,12 +156,44 @@ impl<R: BufRead> Iterator for Reader<R> {
     type Item = Result<Entry, ReadError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let gatherer = &mut self.gatherer;
-        while gatherer.ready.is_empty() && !gatherer.has_ended {
-            let read = self.statements.next(&mut self.input).and_then(|it| gatherer.statement(it));
-            gatherer.has_ended |= read.is_err();
-            gatherer.ready.extend(read.err().map(Err));
+        let parser = &mut self.parser;
+        while parser.ready.is_empty() && !parser.has_ended {
+            let read = self.statements.next(&mut self.input).and_then(|it| parser.statement(it));
+            parser.has_ended |= read.is_err();
+            parser.ready.extend(read.err().map(Err));
         }
-        gatherer.ready.pop_front()
+        parser.ready.pop_front()
     }
+}
+
+/// What is known between one statement and the next.
+#[derive(Default)]
+struct Parser {
+    given_size: Option<usize>,
+    diagonals: Option<usize>,
+    format: Option<Format>,
+    base: Option<u32>,
+    has_ended: bool,
+    ready: VecDeque<Result<Entry>>,
+    notes: Vec<String>,
+    line: usize,
+    /// The last line that held a part of a board.
+    busy_line: usize,
+    instance: Instance,
+    piece: Option<Piece>,
+    /// What two numbers are within the present brackets.
+    pair: Style,
+    /// The setting that the present brackets give.
+    target: Option<usize>,
+    /// The board of which more may follow, in one form or the other, and its label.
+    grid: Grid,
+    list: List,
+    label: String,
+    /// Where `list` is labelled as one axis, the list before it, which was labelled as the other.
+    other_axis: Option<List>,
+    /// The width of a table's heading, and its first axis.
+    table: Option<(usize, usize)>,
+    /// How the last board was written, and its width.
+    last: Option<(Format, usize)>,
+    first_column: Option<u32>,
 }

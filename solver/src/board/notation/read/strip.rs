@@ -1,108 +1,91 @@
 //! What a line, or the inside of a pair of brackets, holds by itself.
 
-use super::grid::{Row, sign};
-use super::labels::{self, axis};
-use super::lists::{LAST_SHORT_FILE, NO_PIECE, Style};
-use super::text::{number, trim, words};
-use super::{Format, fen};
-use crate::board::{FileName, file_and_rank};
+use super::lists::NO_PIECE;
+use super::*;
 
 pub(super) enum Strip {
-    /// A blank line, a frame, or the letters of the files.
     Gap,
     /// The heading of a table of coordinates, which starts with this axis.
     Axes(usize),
     Row(Row),
-    Numbers(Vec<u32>),
-    Places(Style, Vec<u32>),
+    List(List),
     Fen,
 }
 
 impl Strip {
-    pub(super) fn of(text: &str, in_list: bool, format: Option<Format>) -> Option<Self> {
-        let list = || numbers(text, false).map(Self::Numbers);
-        let is_list = format != Some(Format::Grid) && words(text).nth(1).and_then(number) > Some(1);
-        let is_worded = || !text.contains(':') && list().is_none();
+    pub(super) fn of(line: usize, text: &str, format: Option<Format>) -> Option<Self> {
+        // Nothing, a bare heading, a frame with a corner or a bar, or the letters of the files.
+        let gap = regex!(
+            r#"(?ix) ^ ( [\ \n`]* | [a-z]?\d+:
+                       | [-_|\s",;]* ([+=~:─-╿] | --\ ?\| | \|\ ?--) [-_|\s",;+=~:─-╿]*
+                       | [|\s",;]* a [|\s",;]+ b ([|\s",;]+ [a-z]{0,3})* ) $"#
+        );
         let is_row = |row: &Row| match format {
             Some(Format::Grid) => row.cells.len() > 1 || number(trim(text)).is_none(),
             Some(_) => row.is_filler,
-            None => row.starts_a_grid() || row.cells.len() > 2 && is_worded(),
+            None => row.starts_a_grid() || row.cells.len() > 1 && regex!("(?i)true").is_match(text),
         };
-        (is_list.then(list).flatten().or_else(|| is_gap(text).then_some(Self::Gap)))
-            .or_else(|| Row::of(text).filter(is_row).map(Self::Row).or_else(list))
+        let list = |(style, numbers)| Self::List(List::new(style, line, numbers));
+        let columns = || numbers(text).map(|numbers| list((Columns, numbers)));
+        // A number above 1 in second place rules out a row, and saves a look at the rest.
+        let is_list = words(text).nth(1).and_then(number) > Some(1) && format != Some(Format::Grid);
+        (is_list.then(columns).flatten())
+            .or_else(|| gap.is_match(text).then_some(Self::Gap))
+            .or_else(|| Row::of(text).filter(is_row).map(Self::Row).or_else(columns))
             .or_else(|| fen::is_fen(text).then_some(Self::Fen))
-            .or_else(|| squares(text).or_else(|| named(text)).or_else(|| keyed(text, in_list)))
+            .or_else(|| squares(text).or_else(|| pairs(text)).map(list))
+            .or_else(|| match Vec::from_iter(words(text).take(4).map(axis))[..] {
+                [Some(a), Some(b)] | [None, Some(a), Some(b)] if a != b => Some(Self::Axes(a)),
+                _ => None,
+            })
     }
 
-    /// Whether it is too much to be a stray number or sign, or a word such as `int64`.
+    /// Whether it is too much to be a stray number or sign, a fraction, or a word such as `int64`.
     pub(super) fn is_telling(&self) -> bool {
         match self {
             Self::Row(row) => row.cells.len() > 1 && !row.is_filler,
-            Self::Numbers(numbers) => numbers.len() > 1,
-            Self::Places(Style::Square, list) => list.len() > 2 || list[0] <= LAST_SHORT_FILE,
-            strip => matches!(strip, Self::Places(..) | Self::Fen),
+            Self::List(list) => {
+                list.len() > 1 || list.style < Keyed || list.style == Squares && !list.has_title()
+            }
+            strip => matches!(strip, Self::Fen),
         }
     }
 }
 
-fn is_gap(text: &str) -> bool {
-    let is_corner = |c| matches!(c, '+' | '=' | '~' | ':' | '─'..='╿');
-    let is_frame = trim(text).chars().all(|c| is_corner(c) || "-_| \t".contains(c));
-    let may_head = words(text).next().is_some_and(|it| it.ends_with(['a', 'A', ':']));
-    let is_heading = |(at, word): (usize, &str)| match word.strip_suffix(':') {
-        Some(index) => number(index).is_some(),
-        None => word.eq_ignore_ascii_case(&FileName(at).to_string()),
-    };
-    text.trim_matches([' ', '\n', '`']).is_empty()
-        || is_frame && (text.contains(is_corner) || text.contains('|') && text.contains("--"))
-        || may_head && words(text).enumerate().all(is_heading) && words(text).nth(1).is_some()
-}
-
-/// A column for each word of `text`, if each is a number or, where `gaps` are allowed, a dot.
-pub(super) fn numbers(text: &str, gaps: bool) -> Option<Vec<u32>> {
-    let gap = |word| (gaps && word == ".").then_some(NO_PIECE);
+/// A column for each word of `text`, if each is a number or a dot.
+pub(super) fn numbers(text: &str) -> Option<Vec<u32>> {
+    let gap = |word| (word == ".").then_some(NO_PIECE);
     words(text).map(|word| number(word).map(|it| it.min(NO_PIECE - 1)).or(gap(word))).collect()
 }
 
-fn squares(text: &str) -> Option<Strip> {
+/// Names of squares, perhaps after the piece. Other words with a capital are titles: `Sheet1`.
+fn squares(text: &str) -> Option<(Style, Vec<u32>)> {
     let mut list = Vec::new();
     for word in words(text) {
-        let is_mixed = matches!(word.as_bytes(), [b'Q' | b'R', b'a'..=b'z', b'0'..=b'9', ..]);
-        let is_symbol = |c: char| (is_mixed || !c.is_ascii()) && matches!(sign(c), Some('Q' | 'R'));
-        let (file, rank) = file_and_rank(word.strip_prefix(is_symbol).unwrap_or(word))?;
+        let name = match word.as_bytes() {
+            [b'Q' | b'R', b'a'..=b'z', b'0'..=b'9', ..] => &word[1..],
+            [b'A'..=b'Z', _, b'a'..=b'z', ..] => return None,
+            _ => word.trim_start_matches(['♛', '♕', '👑', '♜', '♖']),
+        };
+        let (file, rank) = file_and_rank(name)?;
         list.extend([file, rank].map(|it| it.try_into().unwrap_or(u32::MAX)));
     }
-    Some(Strip::Places(Style::Square, list))
+    Some((Squares, list))
 }
 
-/// The two axes, alone or with their numbers, as in `x=0, y=1` or `Queen 1 at row 0, column 1`.
-fn named(text: &str) -> Option<Strip> {
-    let parts = words(text).flat_map(|word| word.split([':', '='])).filter(|it| !it.is_empty());
-    let mut parts = parts.rev().peekable();
-    let mut next = || Some((parts.next_if(|it| number(it).is_some()), axis(parts.next()?)?));
-    let ((b, last), (a, first)) = (next()?, next()?);
-    let is_label = parts.all(|word| axis(word).is_none() && labels::suggests_pieces(word));
-    match [a, b].map(|value| value.and_then(number)) {
-        _ if first == last || !is_label => None,
-        [Some(a), Some(b)] => Some(Strip::Places(Style::Named, [[a, b], [b, a]][first].into())),
-        values => (values == [None; 2]).then_some(Strip::Axes(first)),
-    }
-}
-
-/// Rows that are linked to their columns, as in `0: 1, 1: 3`, `q1 = 2` or `1/2, 2/4`.
-fn keyed(text: &str, in_list: bool) -> Option<Strip> {
-    let link = text.chars().find(|c| matches!(c, ':' | '=' | '/' | '-'))?;
-    let (mut parts, mut list) = (text.split(link), Vec::new());
-    let mut key = parts.next()?;
-    for part in parts {
-        let ((index, first), value) = (labels::index(key)?, words(part).next()?);
-        list.extend([[index, number(value)?], [number(value)?, index]][first]);
-        key = &trim(part)[value.len()..];
-    }
-    // Alone, `3/4` and `12:30` mean other things, and `Row 1: 0100` is a row of a matrix.
-    let last = text.split_once(": ").map_or("", |(_, last)| last.trim_matches([' ', '"']));
-    let is_spaced = number(last).is_some() && (last.len() < 3 || last.contains(|c| c > '1'));
-    let style = if matches!(link, '/' | '-') { Style::Term } else { Style::Keyed };
-    let is_clear = list.len() > 2 || in_list || link == '=' || is_spaced;
-    (key.is_empty() && is_clear).then_some(Strip::Places(style, list))
+/// Numbers that are paired by their names or by a link: `x=0, y=1`, `0: 1`, `q1 = 2` or `1/2`.
+fn pairs(text: &str) -> Option<(Style, Vec<u32>)> {
+    let text = text.to_ascii_lowercase();
+    let text = regex!(r#"^\W*(queen|id)[\W\d]*(at )?(row|col)|["']"#).replace_all(&text, "$3");
+    let forms = [
+        (Named, regex!(r"(row|[rix])[\s:=]*(?<r>\d+)[\s,:]+(column|col|[cjy])[\s:=]*(?<c>\d+)")),
+        (Named, regex!(r"(column|col|[cjy])[\s:=]*(?<c>\d+)[\s,:]+(row|[rix])[\s:=]*(?<r>\d+)")),
+        (Keyed, regex!(r"(queens?|rook|row|[a-z])?[ _]?(?<r>\d+) *[:=]\s*(?<c>\d+)")),
+        (Term, regex!(r"(?<r>\d+) ?[-/] ?(?<c>\d+)")),
+    ];
+    // `Row 1: 0100` is a row of a matrix.
+    let is_row = regex!(r"^[^:]*: [01]{3,} *$").is_match(&text);
+    let (style, form) =
+        forms.into_iter().find(|it| !is_row && trim(&it.1.replace_all(&text, "")).is_empty())?;
+    Some((style, numbers(&form.replace_all(&text, "$r $c "))?))
 }

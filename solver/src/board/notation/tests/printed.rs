@@ -12,6 +12,7 @@ pub(super) const PRINTED: &[&str] = &[
     "  row col\n1   1   2\n2   2   4\n3   3   1\n4   4   3\n",
     "  V1 V2 V3 V4\n1  0  1  0  0\n2  0  0  0  1\n3  1  0  0  0\n4  0  0  1  0\n",
     "  V1 V2 V3 V4\n1  2  4  1  3\n",
+    "[[1]]\n     [,1] [,2] [,3] [,4]\n[1,] 0 1 0 0\n[2,] 0 0 0 1\n[3,] 1 0 0 0\n[4,] 0 0 1 0\n",
     // MATLAB and Octave
     "ans =\n\n     2     4     1     3\n\n",
     "q =\n\n     2\n     4\n     1\n     3\n",
@@ -41,6 +42,8 @@ pub(super) const PRINTED: &[&str] = &[
     "tensor([1, 3, 0, 2], device='cuda:0')",
     "0    1\n1    3\n2    0\n3    2\ndtype: int64\n",
     "   0  1  2  3\n0  1  3  0  2\n",
+    "row = np.array([0, 1, 2, 3])\ncol = np.array([1, 3, 0, 2])",
+    "x = [[0, 1], [1, 3], [2, 0], [3, 2]]",
     // SymPy
     "Matrix([[0, 1, 0, 0], [0, 0, 0, 1], [1, 0, 0, 0], [0, 0, 1, 0]])",
     "Matrix([\n[0, 1, 0, 0],\n[0, 0, 0, 1],\n[1, 0, 0, 0],\n[0, 0, 1, 0]])",
@@ -61,7 +64,9 @@ pub(super) const PRINTED: &[&str] = &[
     "letting q be [1, 3, 0, 2;int(0..3)]",
     "letting arrangement be function(1 --> 2, 2 --> 4, 3 --> 1, 4 --> 3)",
     "language ESSENCE' 1.0\n$ Minion SolverNodes: 3\nletting board = [[0, 1, 0, 0;int(1..4)],\n [0, 0, 0, 1;int(1..4)],\n [1, 0, 0, 0;int(1..4)],\n [0, 0, 1, 0;int(1..4)];int(1..4)]\n",
+    "letting q be\n  [2, 4, 1, 3; int(1..4)]",
     // Gecode
+    "q[] = {1, 3, 0, 2}",
     "Queens\nqueens\t1, 3, 0, 2, \n\nInitial\n\tpropagators: 3\n\tbranchers:   1\n\nSummary\n\truntime:      0.001 (0.284 ms)\n\tsolutions:    1\n\tpropagations: 63\n\tnodes:        6\n\tfailures:     2\n\trestarts:     0\n\tno-goods:     0\n\tpeak depth:   1\n",
     "q[4] = {1, 3, 0, 2}",
     "queens\t1, 3, 0, \n\t2, \n",
@@ -111,6 +116,12 @@ pub(super) const PRINTED: &[&str] = &[
     "{\"queens\": [[1,2],[2,4],[3,1],[4,3]], \"n\": 4}",
     "{\"n\": 4, \"board\": \"2,4,1,3\", \"t\": 3}",
     "{\"fen\": \"1Q2/3Q/Q3/2Q1\", \"n\": 4}",
+    "{\"seconds\": 0.000011, \"nodes\": \"101\", \"columns\": [2,4,1,3]}",
+    "[{\"id\":1,\"row\":0,\"col\":1},{\"id\":2,\"row\":1,\"col\":3},{\"id\":3,\"row\":2,\"col\":0},{\"id\":4,\"row\":3,\"col\":2}]",
+    // Logs
+    "N=4: [1, 3, 0, 2]",
+    "[12:30] started\n[1/1] 2 4 1 3\nTrue\nTime: 0.01\nElapsed 00:00:01\nSize: 4x4\n",
+    "1:\n2 4 1 3\n",
     // Other languages, and chess programs
     "[.Q.. ...Q Q... ..Q.]",
     "[[.Q.., ...Q, Q..., ..Q.]]",

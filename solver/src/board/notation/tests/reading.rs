@@ -44,14 +44,26 @@ fn no_piece_is_passed_over() {
         ("n = 8\nrow = [0,1]; col = [0,4];", "8x8: a8 e7"),
         ("n = 8\nqueen: b4", "8x8: b4"),
         ("n = 8\nQueen 1: 0, 4", "8x8: e8"),
+        ("n = 8\ninit = [[0, 1] q [1, 3]]", "8x8: b8 d7"),
         ("n = 8\nq0 = 1", "8x8: b8"),
         ("n = 8\nAlice: b4 d5", "8x8: d5 b4"),
         ("n = 4\nb4\n\ninit = [[0, 2]]", "4x4: b4\n4x4: c4"),
         ("n = 4\ncol row\n1 0\nn = 4\n0 2", "4x4: b4\n4x4: c4"),
+        ("col row\n1 0\n3 1\n0 2\n2 3\n\n4\n0 2", "b4 d3 a2 c1\n4x4: c4"),
         ("Sheet1\n,,\n,Q,\n,,\n", "3x3: b2"),
         ("Row 1: ****\nRow 2: **Q*\nRow 3: ****\nRow 4: ****", "4x4: c3"),
         ("Row 1: 0,Q,0\nRow 2: Q,0,0\nRow 3: Q,0,0", "b3 a2 a1"),
         ("1 False True\n2 True False", "b2 a1"),
+        ("letting n be 8\nletting init be [[3, 1], [4, 3]]", "8x8: b5 d4"),
+        ("n = 8\nqueens[0] = 1\nqueens[1] = 3", "8x8: b8 d7"),
+        ("n = 4\nblocks = {}\ninit = [[0, 1]]", "4x4: b4"),
+        (".Q..\n...Q\nQ...\n..Q.\nAlice: 1 2 3 4", "b4 d3 a2 c1\na4 b3 c2 d1"),
+        (".Q..\n...Q\nQ...\n..Q.\n[0, 1, 2, 3]", "b4 d3 a2 c1\na4 b3 c2 d1"),
+        (".Q..\n...Q\nQ...\n..Q.\n\n2 4 1 3\n1 2 3 4", "b4 d3 a2 c1\nb4 d3 a2 c1\na4 b3 c2 d1"),
+        ("  row col\n1 1 1\n2 2 3\n3 3 5\n4 4 2\n5 5 4", "a5 c4 e3 b2 d1"),
+        ("{\"columns\": [1, 0], \"n\": 2}", "b2 a1"),
+        ("{\"columns\": [2, 1], \"rows\": [\"Q.\", \".Q\"]}", "b2 a1\na2 b1"),
+        ("test1\n_ _ _\n_ Q _\n_ _ _", "3x3: b2"),
         ("809x809: aec804", "809x809: aec804"),
         ("500x500: qb4", "500x500: qb4"),
         ("500x500: Qb4", "500x500: b4"),
@@ -77,6 +89,12 @@ fn what_could_hold_a_piece_and_is_not_understood_is_refused() {
         "x[1,2] = 0",
         "[2,4,1] 3",
         "init = 0 1",
+        "blocks = [5]",
+        "board[0] = 1",
+        "{'col0': 1, 'col1': 3}",
+        "queens = [1 a 4]",
+        "The other answer is 3 1 4 2 as shown",
+        "Then try 3, 1.",
         "{\"row\": 0, \"col\": 1, \"piece\": \"Q\"}",
     ];
     for line in lines {
@@ -86,14 +104,18 @@ fn what_could_hold_a_piece_and_is_not_understood_is_refused() {
         ("n = 8\nobstacles = [[0,0],[1,4]]", "line 2: `obstacles` does not start a setting"),
         ("{\"n\": 8, \"lava\": [[0,0]]}", "line 1: `lava` does not start a setting"),
         ("n = 8\nhole(2,2). queen(1,1).", "line 2: `hole` does not start a setting"),
-        ("n = 8\nBlocked squares:\n0,0\n1,4", "line 2: `blocked squares:` does not start"),
+        ("n = 8\nBlocked squares:\n0,0\n1,4", "line 3: `blocked squares:` does not start"),
         ("n = 8\nblocks = [[1,1]]\n{0: 0, 1: 4}", "line 3: beside other settings"),
-        ("n = 8\ninit = [[0, 1] q [1, 3]]", "line 2: beside other settings"),
         ("n = 8\nObstacles: a1 b2", "line 2: `obstacles` does not start a setting"),
         ("s SATISFIABLE\nv -1 2 -3 -4 -5 0\n", "line 2: `v -1 2 -3 -4 -5 0` is a SAT model"),
         ("{\"0\":\"Q..\",\"2\":\"..Q\",\"1\":\".Q.\"}", "line 1: `2` is out of order"),
-        ("n = 4\ndiags = [\nb4]", "line 3: `b4` is not a pair"),
+        ("n = 4\ndiags = [\nb4]", "line 3: this is not a pair"),
         ("2 4 1 9\n3 1 4 2\n2 4 1 3", "line 1: column 9 is off the board"),
+        ("2 4 1\n3 1 4 2", "line 1: column 4 is off the board"),
+        ("[[1]]\n[1] 2 4 1 9", "line 2: column 9 is off the board"),
+        ("2 4 1 3\n{\"a\": 3, \"b\": 1}", "line 2: `{\"a\": 3, \"b\": 1}` is not a board"),
+        ("n = 4\nblocks = (1,1)\nqueen(2,2).", "line 3: beside other settings"),
+        ("n = 4\n.Q..\n...Q\nQ...\n..Q.\nlava = [0,0]", "line 6: `lava` does not start"),
         ("row = [1,2,3,4]\ncol = [2,4,1]", "line 1: the rows and the columns do not pair up"),
     ];
     assert_all(&cases, |seen, expected| seen.starts_with(expected));
@@ -147,11 +169,12 @@ fn endless(start: &'static str, part: &str, bytes: usize) -> impl BufRead {
 #[test]
 fn endless_input_is_refused_as_soon_as_it_passes_a_limit() {
     for (start, part, size, cause) in [
-        ("", ". . Q .\n", Some(4), "4 wide and 21 high"),
+        ("", ". . Q .\n", Some(4), "4 wide and 65 high"),
         ("", ". . Q .\n\n. Q .\n", None, "this row has"),
         ("", "[\n", None, "more than 64 deep"),
         ("", "[", None, "more than 64 deep"),
         ("[", "1,\n", Some(4), "longer than the limit"),
+        ("", "Q", Some(4), "longer than the limit"),
         ("", "1 ", Some(4), "longer than the limit"),
         ("", "1\n", Some(4), "the size was given as 4"),
         ("", "2 4 1 9\n", None, "column 9 is off the board"),
@@ -166,8 +189,14 @@ fn endless_input_is_refused_as_soon_as_it_passes_a_limit() {
 
 #[test]
 fn a_flat_list_is_refused_once_it_is_longer_than_the_widest_board() {
-    let error = Reader::new(endless("[", "1,", 203_000_000)).find_map(Result::err).unwrap();
+    let error = Reader::new(endless("[", "0,", 203_000_000)).find_map(Result::err).unwrap();
     assert!(error.to_string().ends_with("the limit of 101000000 items"), "{error}");
+}
+
+#[test]
+fn brackets_that_nest_too_deep_are_refused_even_if_they_close() {
+    let text = format!("{}2, 4, 1, 3{}", "[(".repeat(50_000), ")]".repeat(50_000));
+    assert!(understood(&text).starts_with("line 1: brackets nest more than 64 deep"));
 }
 
 /// Each of these took time in the square of its length, which here would be minutes.
@@ -175,6 +204,8 @@ fn a_flat_list_is_refused_once_it_is_longer_than_the_widest_board() {
 fn gaps_and_ragged_rows_do_not_slow_a_long_text() {
     let spaced: String = (1..=400_000).rev().map(|column| format!("{column}\n\n")).collect();
     assert_eq!(read(&spaced).unwrap()[0].board.pieces().len(), 400_000);
+    let run: String = (1..=100_000).map(|column| format!("{column} ")).collect();
+    assert_eq!(read(&(run + &"\n".repeat(1_000_000))).unwrap().len(), 1);
     let ragged = format!("Q . .\n. Q\n. . Q\n\n{}", "Q . .\n. Q .\n. . Q\n\n".repeat(100_000));
     assert!(understood(&ragged).starts_with("line 2: this row has 2 cells"));
 }
