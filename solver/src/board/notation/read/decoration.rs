@@ -1,6 +1,6 @@
 //! Removes what says nothing about a board: colours, comments, markup, indices and wrappers.
 
-use regex::{Regex, regex};
+use super::*;
 
 /// The line without its decoration.
 pub(super) fn plain_line(bytes: Vec<u8>) -> String {
@@ -54,8 +54,10 @@ fn plain(c: char) -> Option<char> {
 
 /// The statement without the brackets that give no structure.
 pub(super) fn without_wrappers(text: String) -> String {
-    // Brackets around each cell, as in `[ ][Q]`.
-    if regex!(r"^( *\[ ?[^\d\]] ?]){2,} *$").is_match(&text) {
+    if !has_bracket(&text) {
+        return text;
+    } else if regex!(r"^( *\[ ?[^\d\]] ?]){2,} *$").is_match(&text) {
+        // Each cell has brackets of its own, as in `[ ][Q]`.
         return text.trim().replace(']', "").replace('[', "|") + "|";
     }
     let rules = [

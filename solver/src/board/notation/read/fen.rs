@@ -1,6 +1,5 @@
 //! Forsyth–Edwards Notation, for boards of any size.
 
-use super::row::{show, sign};
 use super::*;
 
 pub(super) fn is_fen(text: &str) -> bool {

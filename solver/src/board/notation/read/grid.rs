@@ -2,7 +2,6 @@
 
 use std::sync::OnceLock;
 
-use super::row::show;
 use super::*;
 
 /// A grid 10,000 wide, with its labels and frames.

@@ -32,11 +32,11 @@ use std::mem::take;
 use grid::Grid;
 use instance::{Instance, SIZE, setting, split_size};
 use labels::{axis, is_prose, not_a_board, suggests_blocks, suggests_pieces};
-use lists::{List, Style, Style::*};
-use regex::regex;
-use row::Row;
+use lists::{List, NO_PIECE, Style, Style::*};
+use regex::{Regex, regex};
+use row::{Row, show, sign};
 use strip::Strip;
-use words::{CLOSERS, DELIMITERS, OPENERS, excerpt, nest, number, trim, words};
+use words::{CLOSERS, DELIMITERS, OPENERS, excerpt, has_bracket, nest, number, trim, words};
 
 use super::Format;
 use crate::board::{Board, BoardError, FileName, Line, Piece, Square, file_and_rank};

@@ -19,7 +19,7 @@ pub(super) struct Statements {
 
 impl Statements {
     /// The next statement, and the number of its first line.
-    pub(super) fn next(&mut self, input: &mut dyn BufRead) -> Result<Option<(usize, String)>> {
+    pub(super) fn next(&mut self, input: &mut impl BufRead) -> Result<Option<(usize, String)>> {
         self.counts = [0; 3];
         let Some(mut text) = self.next_line(input)? else { return Ok(None) };
         let (first, mut start, mut depth, mut lacks_value) = (self.line, 0, 0, false);
@@ -44,7 +44,7 @@ impl Statements {
         }
     }
 
-    fn next_line(&mut self, input: &mut dyn BufRead) -> Result<Option<String>> {
+    fn next_line(&mut self, input: &mut impl BufRead) -> Result<Option<String>> {
         self.line += 1;
         let room = |size: usize| 64 * size.min(8_000).pow(2) + (16 << 20);
         let limits = [MOST_BYTES, self.size.map_or(MOST_BYTES, room), MOST_WORDS];
@@ -67,7 +67,7 @@ impl Statements {
                 // A form feed, and the end-of-file mark of DOS, end a line too.
                 b'\n' | b'\r' | 0x0c | 0x1a => return Ok(Some(decoration::plain_line(bytes))),
                 // It is too deep already, so the rest need not be read.
-                b'[' if bytes.ends_with(&[b'['; 2 * MOST_DEPTH]) => break,
+                b'[' | b'(' | b'{' if bytes.ends_with(&[byte; 2 * MOST_DEPTH]) => break,
                 b'\t' | 0x1b | b' '.. => bytes.push(byte),
                 _ => refuse!(self.line, "this is not plain text: save the board as UTF-8"),
             }

@@ -1,6 +1,5 @@
 //! What a line, or the inside of a pair of brackets, holds by itself.
 
-use super::lists::NO_PIECE;
 use super::*;
 
 pub(super) enum Strip {

@@ -105,7 +105,7 @@ impl Parser {
             None => self.separators(inside).is_some(),
         };
         regex!(r"(?is)^(\{.*:|\[fen )").is_match(text)
-            || OPENERS.iter().any(|&opener| text.contains(opener))
+            || has_bracket(text)
                 && text.split(CLOSERS).filter_map(|part| part.rsplit_once(OPENERS)).any(is_part)
     }
 

@@ -4,6 +4,10 @@ pub(super) const OPENERS: [char; 3] = ['[', '(', '{'];
 pub(super) const CLOSERS: [char; 3] = [']', ')', '}'];
 pub(super) const DELIMITERS: [char; 4] = [',', ';', '|', '\t'];
 
+pub(super) fn has_bracket(text: &str) -> bool {
+    OPENERS.iter().any(|&opener| text.contains(opener))
+}
+
 /// How deep within brackets the text is after `c`.
 pub(super) fn nest(depth: usize, c: char) -> usize {
     (depth + usize::from(OPENERS.contains(&c))).saturating_sub(CLOSERS.contains(&c).into())
