@@ -92,7 +92,7 @@ impl Parser {
             Squares => {
                 is_single
                     && open.style == Squares
-                    && !(more.has_title() && open.len() > 1 && self.is_full())
+                    && !(more.has_title() && !open.has_title() && self.is_full())
             }
             style => is_single && open.style < Squares && (open.style > Bare || style == Bare),
         };
@@ -188,7 +188,8 @@ impl Parser {
 
     /// Ends the open board, and decides what it is.
     pub(super) fn close(&mut self) -> Result<()> {
-        let (grid, mut list) = (take(&mut self.grid), take(&mut self.list));
+        let grid = take(&mut self.grid);
+        let mut list = take(&mut self.list);
         if let Some(row) = grid.lone_ones() {
             list = List::new(Columns, row.line, vec![1; row.cells.len()]);
         } else if let Some(entry) = grid.finish(&mut self.notes)? {

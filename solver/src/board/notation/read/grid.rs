@@ -55,15 +55,17 @@ impl Grid {
         self.empties < 2
     }
 
-    /// Whether numbers that follow are its next row. Two cells are half a board.
+    /// Whether numbers that follow are its next row. One row such as `0 Q` is half a board.
     pub(super) fn lacks_rows(&self) -> bool {
-        self.filled > 0 && self.lone_ones().is_none() && (self.cells == 2 || !self.is_complete())
+        let is_half = self.filled == 1 && self.uses_blanks();
+        self.filled > 0 && self.lone_ones().is_none() && (is_half || !self.is_complete())
     }
 
     pub(super) fn is_complete(&self) -> bool {
         let is_square = |rows: Vec<(_, &str)>| rows.iter().all(|it| it.1.len() == rows.len());
         // Rows that are far wider than they are many need no closer look, unless they are padded.
-        let may_be = !self.uses_blanks() || self.cells <= 2 * (self.rows.len() + 1).pow(2);
+        let height = self.rows.len();
+        let may_be = !self.uses_blanks() || self.cells <= 2 * (height * height + height);
         self.filled > 0
             && may_be
             && *self.is_complete.get_or_init(|| is_square(self.squares(&mut vec![])))

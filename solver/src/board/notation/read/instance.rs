@@ -58,7 +58,8 @@ impl Parser {
         let Instance { lines, lists, size, numdiags, is_heading, stray } = take(&mut self.instance);
         let is_board = !is_heading || lines[..SIZE].iter().any(Option::is_some);
         let Some(&line) = lines.iter().flatten().min().filter(|_| is_board) else { return Ok(()) };
-        let ([placed, blocked, diagonals], listed) = (&lists, lists[2].len());
+        let [placed, blocked, diagonals] = lists;
+        let listed = diagonals.len();
         let Some(size) = size.or(self.given_size) else {
             refuse!(line, "the size is missing: add a line such as `letting n = 8`");
         };

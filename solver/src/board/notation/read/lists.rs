@@ -106,7 +106,8 @@ impl List {
 
     /// Columns count from 1, unless a 0 shows otherwise. Once a list has shown it, `base` holds it.
     pub(super) fn columns(&self, base: &mut Option<u32>) -> Result<Entry> {
-        let (line, size) = (self.lines[0], self.len());
+        let line = self.lines[0];
+        let size = self.len();
         // Lines that name each column once are one wrapped list. If not, the first has a slip.
         let repeats = || self.numbers.iter().collect::<HashSet<_>>().len() < size;
         if (2..size).contains(&self.width) && (self.is_short() || repeats()) {
@@ -131,7 +132,8 @@ impl List {
 
     /// Coordinates count from 0, unless the style or the size shows otherwise.
     pub(super) fn places(&self, size: Option<usize>, base: Option<u32>) -> Result<Entry> {
-        let (line, count) = (self.lines[0], self.len());
+        let line = self.lines[0];
+        let count = self.len();
         let largest = *self.numbers.iter().max().unwrap_or(&0) as usize;
         let fills = largest == count && size.map_or(count >= 4, |size| size == count);
         let from_one = |axis: usize| self.pairs().all(|(_, pair)| pair[axis] > 0).into();
@@ -149,7 +151,7 @@ impl List {
             }
             _ => [0; 2],
         };
-        let width = size.unwrap_or(largest.saturating_add(1) - bases[0].max(bases[1]) as usize);
+        let width = size.unwrap_or(largest + 1 - bases[0].max(bases[1]) as usize);
         let mut entry = Entry::new(line, width, self.squares(width, bases)?)?;
         let mut seen = HashSet::new();
         let has_repeat = entry.board.pieces().len() < count;

@@ -134,8 +134,11 @@ impl<R: BufRead> Reader<R> {
 
     /// Reads boards in this format only, as `--input-format` in the messages does.
     pub fn with_format(mut self, format: Option<Format>) -> Self {
-        let alike = |format| if format == Format::Matrix { Format::Grid } else { format };
-        self.parser.format = format.map(alike).filter(|&it| it != Format::Svg);
+        self.parser.format = match format {
+            Some(Format::Matrix) => Some(Format::Grid),
+            Some(Format::Svg) => None,
+            _ => format,
+        };
         self
     }
 

@@ -7,6 +7,7 @@ const MOST_BYTES: usize = 2_500_000_000;
 const MOST_WORDS: usize = Board::MAX_SIZE + 1_000_000;
 const UNITS: [&str; 3] = ["bytes", "bytes", "items"];
 const MOST_DEPTH: usize = 64;
+const TOO_DEEP: &str = "brackets nest more than 64 deep, the limit";
 
 #[derive(Default)]
 pub(super) struct Statements {
@@ -28,7 +29,7 @@ impl Statements {
             for c in line.chars() {
                 depth = nest(depth, c);
                 if depth > MOST_DEPTH {
-                    refuse!(first, "brackets nest more than {MOST_DEPTH} deep, the limit");
+                    refuse!(first, "{TOO_DEEP}");
                 }
             }
             // R heads each item of a list with its number, as in `[[1]]`.
@@ -67,7 +68,9 @@ impl Statements {
                 // A form feed, and the end-of-file mark of DOS, end a line too.
                 b'\n' | b'\r' | 0x0c | 0x1a => return Ok(Some(decoration::plain_line(bytes))),
                 // It is too deep already, so the rest need not be read.
-                b'[' | b'(' | b'{' if bytes.ends_with(&[byte; 2 * MOST_DEPTH]) => break,
+                b'[' | b'(' | b'{' if bytes.ends_with(&[byte; MOST_DEPTH]) => {
+                    refuse!(self.line, "{TOO_DEEP}")
+                }
                 b'\t' | 0x1b | b' '.. => bytes.push(byte),
                 _ => refuse!(self.line, "this is not plain text: save the board as UTF-8"),
             }

@@ -149,7 +149,8 @@ impl Parser {
 
     /// Reads an item that has its first bracket `at` this place, after a label or a name.
     fn group(&mut self, item: &str, at: usize) -> Result<()> {
-        let (lead, opener) = (&item[..at], &item[at..=at]);
+        let lead = &item[..at];
+        let opener = &item[at..=at];
         let unnamed = lead.trim_end_matches(|c: char| c.is_alphanumeric() || "._".contains(c));
         let name = &lead[unnamed.len()..];
         self.pair = match opener {

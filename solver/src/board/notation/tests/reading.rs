@@ -51,6 +51,8 @@ fn no_piece_is_passed_over() {
         ("n = 4\ncol row\n1 0\nn = 4\n0 2", "4x4: b4\n4x4: c4"),
         ("col row\n1 0\n3 1\n0 2\n2 3\n\n4\n0 2", "b4 d3 a2 c1\n4x4: c4"),
         ("4\n1 2 3 4", "a4 b3 c2 d1"),
+        ("---\n0,Q\n0,0", "2x2: b2"),
+        ("n = 1\na1\ntest1", "a1"),
         ("Sheet1\n,,\n,Q,\n,,\n", "3x3: b2"),
         ("Row 1: ****\nRow 2: **Q*\nRow 3: ****\nRow 4: ****", "4x4: c3"),
         ("Row 1: 0,Q,0\nRow 2: Q,0,0\nRow 3: Q,0,0", "b3 a2 a1"),
@@ -196,9 +198,11 @@ fn a_flat_list_is_refused_once_it_is_longer_than_the_widest_board() {
 }
 
 #[test]
-fn brackets_that_nest_too_deep_are_refused_even_if_they_close() {
+fn brackets_that_nest_too_deep_are_refused_wherever_they_stand() {
     let text = format!("{}2, 4, 1, 3{}", "[(".repeat(50_000), ")]".repeat(50_000));
     assert!(understood(&text).starts_with("line 1: brackets nest more than 64 deep"));
+    let comment = format!("% {} 2 4 1 3", "(".repeat(200));
+    assert!(understood(&comment).starts_with("line 1: brackets nest more than 64 deep"));
 }
 
 /// Each of these took time in the square of its length, which here would be minutes.
