@@ -61,8 +61,10 @@ pub(super) fn without_wrappers(text: String) -> String {
         return text.trim().replace(']', "").replace('[', "|") + "|";
     }
     let rules = [
-        // The number of an item in R's list, and ranges such as `int(1..4)` or `array1d(1..4,`.
-        (regex!(r"^\[\[\d+]](\n+ )|(?i)int\(\d+\.\.\d+\)|(d\()( *\d+\.\.\d+,)+"), "$1$2"),
+        // The number of an item in R's list, above that item's numbers, cells or heading.
+        (regex!(r#"^\[\[\d+]](\n+ +([\d"]|TRUE|FALSE|V1|row|col))"#), "$1"),
+        // Ranges of indices, as in `int(1..4)` or `array1d(1..4,`.
+        (regex!(r"(?i)int\(\d+\.\.\d+\)|(d\()( *\d+\.\.\d+,)+"), "$1"),
         // A size that starts a line of a log is a setting by itself, as in `n=4: [2, 4, 1, 3]`.
         (regex!(r"^([Nn] *= *\d+)[: ]+([^;,]*\[)"), "$1;$2"),
         // The type around a flat list.

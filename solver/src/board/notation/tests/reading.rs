@@ -53,6 +53,7 @@ fn no_piece_is_passed_over() {
         ("4\n1 2 3 4", "a4 b3 c2 d1"),
         ("---\n0,Q\n0,0", "2x2: b2"),
         ("n = 1\na1\ntest1", "a1"),
+        ("[[1]]\n  Found one solution", "a1"),
         ("Sheet1\n,,\n,Q,\n,,\n", "3x3: b2"),
         ("Row 1: ****\nRow 2: **Q*\nRow 3: ****\nRow 4: ****", "4x4: c3"),
         ("Row 1: 0,Q,0\nRow 2: Q,0,0\nRow 3: Q,0,0", "b3 a2 a1"),
