@@ -48,7 +48,7 @@ impl Parser {
 
     /// Takes bare numbers, which may be a row, a pair or columns.
     fn numbers(&mut self, text: &str, list: List) -> Result<()> {
-        // Within a grid, they are a row with a label or a slip, unless they label its columns.
+        // Within a grid, they are a row with a label or a slip.
         let is_padded = self.grid.filled > 1 && self.grid.uses_blanks() && text.len() > 3;
         if (is_padded || self.grid.lacks_rows())
             && let Some(row) = Row::of(text)
@@ -134,13 +134,13 @@ impl Parser {
         if suggests_blocks(remark) && !remark.to_lowercase().contains("queen") {
             self.label = remark.to_lowercase();
         }
-        self.note(self.line, remark)
+        self.note(self.line, remark);
+        Ok(())
     }
 
-    fn note(&mut self, line: usize, passed_over: &str) -> Result<()> {
+    fn note(&mut self, line: usize, passed_over: &str) {
         self.notes.truncate(MOST_NOTES);
         self.notes.push(format!("line {line}: passed over {}", excerpt(passed_over)));
-        Ok(())
     }
 
     /// Names what follows. A label may end the open board, or make it the first of two axes.
@@ -199,7 +199,7 @@ impl Parser {
             list = other.zip(&list, axis(&self.label).unwrap_or(1))?;
         }
         if let Some((line, title)) = list.take_title(self.size()) {
-            self.note(line, &title)?;
+            self.note(line, &title);
         }
         let Some(&line) = list.lines.first() else { return Ok(()) };
         if let Some(setting) = self.target {
@@ -218,7 +218,10 @@ impl Parser {
         let is_total = self.has_ended && self.last.is_some_and(|(_, size)| size > 1);
         let is_figure = |number| if self.label.is_empty() { is_total } else { number > 1 };
         let (format, entry) = match (list.style, &list.numbers[..]) {
-            (_, &[figure]) if is_figure(figure) => return self.note(line, &figure.to_string()),
+            (_, &[figure]) if is_figure(figure) => {
+                self.note(line, &figure.to_string());
+                return Ok(());
+            }
             (_, []) => (Format::Columns, Entry::new(line, size.unwrap_or(0), [])),
             (_, [0]) if base.is_none() => (Format::Grid, Entry::new(line, 1, [])),
             (_, bits @ [..2, ..2, ..2, ..2]) if is_narrow => {

@@ -12,7 +12,7 @@ impl Parser {
         if line > self.busy_line + MOST_IDLE_LINES {
             refuse!(line, "{MOST_IDLE_LINES} lines in a row, the limit, hold no board");
         }
-        self.line = line + newlines(&text) - newlines(text.trim_start());
+        self.line = line + lines_before(&text, text.trim_start());
         self.read(&text, true)
     }
 
@@ -77,7 +77,7 @@ impl Parser {
             self.piece = (name == "rooks" || bare.starts_with("rook")).then_some(Piece::Rook);
         }
         // MATLAB puts a value on a line of its own, where it may start a column vector.
-        let lines = newlines(value) - newlines(value.trim_start());
+        let lines = lines_before(value, value.trim_start());
         self.line += lines;
         if let Some(setting) = setting(label) {
             return (setting != SIZE || !is_prose(bare, None))
@@ -135,7 +135,7 @@ impl Parser {
             depth == 0 && (CLOSERS.contains(&c) || matches!(c, ',' | ';') && !in_string)
         };
         let mut items = Vec::from_iter(parts(self.line, text, ends));
-        items.sort_by_key(|(_, item)| is_object && item.contains(OPENERS));
+        items.sort_by_key(|(_, item)| is_object && has_bracket(item));
         for (line, item) in items {
             self.line = line;
             match item.find(OPENERS) {
@@ -162,7 +162,7 @@ impl Parser {
         let lead = trim(if self.pair == Term || suggests_blocks(name) { lead } else { unnamed });
         let text = item[at + 1..].trim_start();
         let (line, label) = (self.line, labels::split(lead).map(|(label, _)| label));
-        self.line += newlines(item) - newlines(text);
+        self.line += lines_before(item, text);
 
         if let Some(setting) = label.as_deref().and_then(setting) {
             self.start(line, setting)?;
@@ -186,7 +186,7 @@ impl Parser {
             self.reopen(list)?;
             self.close()?;
         }
-        let is_flat = !text.contains(OPENERS);
+        let is_flat = !has_bracket(text);
         if text.is_empty() && opener == "[" {
             self.reopen(List::new(Bare, self.line, vec![]))?;
         } else if is_flat && let Some(ends) = self.separators(text) {
@@ -243,12 +243,14 @@ fn parts(
     ends: impl FnMut(char) -> bool,
 ) -> impl Iterator<Item = (usize, &str)> {
     text.split_inclusive(ends).filter_map(move |part| {
-        line += newlines(part);
         let start = part.trim_start();
-        words(part).next().and(Some((line - newlines(start), start)))
+        let first = line + lines_before(part, start);
+        line += lines_before(part, "");
+        words(part).next().and(Some((first, start)))
     })
 }
 
-fn newlines(text: &str) -> usize {
-    text.bytes().filter(|&byte| byte == b'\n').count()
+/// How many lines of `text` end before `rest`, which is its tail.
+fn lines_before(text: &str, rest: &str) -> usize {
+    text[..text.len() - rest.len()].bytes().filter(|&byte| byte == b'\n').count()
 }
